@@ -1,0 +1,1 @@
+"""The maths of multinomial naive Bayes. Nothing here does I/O."""

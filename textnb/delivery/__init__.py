@@ -1,0 +1,1 @@
+"""Front ends that bring a model to where mail arrives."""

@@ -1,0 +1,184 @@
+"""Opening, checking and creating the SQLite files of every kind of model."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from textnb.errors import ModelError
+
+# Writers queue behind a refit of a very large model rather than fail.
+_WAIT_SECONDS = 600
+
+
+class Kind(NamedTuple):
+    """A kind of model file."""
+
+    name: str
+    application_id: int
+    version: int
+    """The newest format, which is the number of migrations."""
+    migrations: str
+    """The module whose `migrations` builds it. It is imported only to create or upgrade."""
+    file_name: str
+    train_command: str
+
+
+TEXT = Kind("text", 0x544E424D, 1, "textnb.store.schema", "model.db", "textnb train")
+TABLE = Kind("table", 0x544E4254, 1, "textnb.store.table_schema", "table.db", "textnb table train")
+
+
+def locate(path: str | os.PathLike[str] | None, kind: Kind) -> str:
+    """The given path, else $TEXTNB_MODEL, else a file in the user's data folder."""
+    # Importing platformdirs would add a quarter to the time of filtering one message.
+    data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+    default = os.environ.get("TEXTNB_MODEL") or os.path.join(data, "textnb", kind.file_name)
+    return os.path.abspath(os.path.expanduser(path or default))
+
+
+@contextmanager
+def reporting(path: str) -> Iterator[None]:
+    """Turn SQLite's errors into ones that name the file and the cause."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        cause = {
+            sqlite3.SQLITE_NOTADB: "not a textnb model",
+            sqlite3.SQLITE_CORRUPT: "the model is damaged; restore a backup or train a new one",
+            sqlite3.SQLITE_FULL: "the disk is full; the model is unchanged",
+            sqlite3.SQLITE_READONLY: "no permission to write the model or its folder",
+        }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, str(error))
+        raise ModelError(f"{path}: {cause}") from error
+
+
+def may_write(path: str) -> bool:
+    """SQLite's journal lives beside the file, so writing needs the folder too."""
+    return os.access(path, os.W_OK) and os.access(os.path.dirname(os.path.realpath(path)), os.W_OK)
+
+
+def open_existing(path: str, kind: Kind) -> sqlite3.Connection:
+    """Open a model, upgrading an older format. This never creates a file."""
+    missing = ModelError(f"no model at {path}: run `{kind.train_command}` first")
+    try:
+        os.stat(path)
+    except FileNotFoundError:
+        raise missing from None
+    with reporting(path):
+        connection = _connect(path)
+        try:
+            version = _format_version(connection, path, kind)
+            if version == 0:
+                raise missing
+            if version < kind.version:
+                with transaction(connection, "IMMEDIATE"):
+                    _migrate(connection, kind)
+        except BaseException:
+            connection.close()
+            raise
+    return connection
+
+
+def exists(path: str, kind: Kind) -> bool:
+    """Whether there is a model at `path`. Any other file with content is an error."""
+    if not os.path.exists(path):
+        return False
+    with reporting(path), closing(_connect(path)) as connection:
+        return _format_version(connection, path, kind) > 0
+
+
+@contextmanager
+def writing(path: str, kind: Kind) -> Iterator[sqlite3.Connection]:
+    """One all-or-nothing write, which creates or upgrades the model if need be."""
+    if not os.path.exists(path):
+        create_private(path)
+    if not may_write(path):
+        raise ModelError(f"{path}: no permission to write the model or its folder")
+    with reporting(path), closing(_connect(path)) as connection:
+        _format_version(connection, path, kind)
+        _enable_wal(connection)
+        with transaction(connection, "IMMEDIATE"):
+            if _format_version(connection, path, kind) < kind.version:
+                _migrate(connection, kind)
+            yield connection
+
+
+@contextmanager
+def transaction(connection: sqlite3.Connection, mode: str = "DEFERRED") -> Iterator[None]:
+    connection.execute(f"BEGIN {mode}")
+    with connection:
+        yield
+
+
+def create_private(path: str) -> None:
+    """A model holds the words of private mail, so only its owner may read it."""
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+
+
+def _connect(path: str) -> sqlite3.Connection:
+    if os.path.isdir(path):
+        raise ModelError(f"{path}: a folder, not a model file")
+    if not os.access(path, os.R_OK):
+        raise ModelError(f"{path}: no permission to read the model")
+    if may_write(path):
+        mode = "mode=rw"
+    elif os.path.exists(os.path.realpath(path) + "-wal"):
+        mode = "mode=ro"
+    else:
+        # Otherwise SQLite makes journal files: it cannot in a read-only folder, and
+        # elsewhere they would be this user's and lock the owner out.
+        mode = "immutable=1"
+    escaped = "".join(f"%{byte:02x}" for byte in os.fsencode(path))
+    return sqlite3.connect(
+        f"file:{escaped}?{mode}",
+        uri=True,
+        timeout=_WAIT_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+    )
+
+
+def _format_version(connection: sqlite3.Connection, path: str, kind: Kind) -> int:
+    """The file's format, or 0 if it is still empty."""
+    application_id, version, has_tables = connection.execute(
+        "SELECT *, EXISTS (SELECT 1 FROM sqlite_master)"
+        " FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if not (application_id or version or has_tables):
+        return 0
+    if application_id != kind.application_id:
+        for other in (TEXT, TABLE):
+            if application_id == other.application_id:
+                raise ModelError(
+                    f"{path}: a {other.name} model, not a {kind.name} model; "
+                    "name another file with --model"
+                )
+        raise ModelError(f"{path}: not a textnb model")
+    if version > kind.version:
+        raise ModelError(f"{path}: written by a newer textnb (format {version}); upgrade textnb")
+    return int(version)
+
+
+def _enable_wal(connection: sqlite3.Connection) -> None:
+    # SQLite does not wait for this lock by itself when two processes create one model.
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _migrate(connection: sqlite3.Connection, kind: Kind) -> None:
+    from importlib import import_module
+
+    from sqlite_utils import Database
+
+    import_module(kind.migrations).migrations.apply(Database(connection, execute_plugins=False))
+    connection.execute(f"PRAGMA application_id = {kind.application_id}")
+    connection.execute(f"PRAGMA user_version = {kind.version}")
