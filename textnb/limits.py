@@ -2,3 +2,7 @@
 
 MAX_MESSAGE_BYTES = 256 << 20
 MAX_MIME_DEPTH = 50
+
+MAX_ARCHIVE_DEPTH = 8
+# A compressed file may expand to this many times its size, plus MAX_MESSAGE_BYTES.
+MAX_EXPANSION = 200

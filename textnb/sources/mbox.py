@@ -1,0 +1,194 @@
+"""The mbox family: mboxo, mboxrd, mboxcl and mboxcl2, as Gmail, Thunderbird and others write it."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from textnb import limits
+from textnb.item import Item
+from textnb.sources import folders, headers, single
+from textnb.sources.files import CHUNK_BYTES, File, Stream, too_large
+from textnb.sources.headers import Fields
+from textnb.sources.labels import UNMARKED
+from textnb.sources.place import Place
+
+# Bodies hold unescaped `From ` lines too, so a separator has to look like one. Either it has
+# a date as ctime writes it, or it is bare or has another date and a mail header follows.
+_DATED = re.compile(
+    rb"From [^\n]{0,900}?[A-Z][a-z]{2},? +[A-Z][a-z]{2} +\d\d? +\d\d?:\d\d[^\n]{0,60}\n"
+    rb"(?=>?[!-9;-~]{1,76}[ \t]*:|>From |\r?\n)"
+)
+_UNUSUAL = re.compile(
+    rb"From (?: *(?:-|MAILER-DAEMON|nobody|[^\s@]{0,300}@\S{0,300})?[ \t\r]*"
+    rb"|(?=[^\n]{0,900}\d{4})(?=[^\n]{0,900}\d:\d\d)[^\n]{0,999})\n"
+)
+_ANY = re.compile(rb"From [^\n]{0,999}\n")
+_GIT_PATCH = re.compile(rb"From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001")
+_QUOTED = re.compile(rb"\n>(>*From )")
+_GAP = re.compile(rb"[\r\n]{0,4}")
+_LOOKAHEAD = 16 << 10
+_NEWLINE, _QUOTE = b"\n>"
+
+Message = tuple[bytes | None, Fields]
+"""A message's bytes, or None if it is too large, and the fields that its store added."""
+
+
+def matches(file: File) -> bool:
+    if file.is_message:
+        return False
+    head = _with_line_feeds(file.head) if _is_classic_mac(file.head) else file.head
+    if _first_separator(head):
+        return True
+    return folders.has_mailbox_suffix(file.name) and headers.is_mail(head)
+
+
+def read(file: File, place: Place) -> Iterator[Item]:
+    messages = split(file.stream())
+    first = list(islice(messages, 2))
+    if len(first) == 1 and not (file.is_mailbox or folders.is_mailbox_name(file.name)):
+        content = first[0][0]
+        if content is None:
+            raise too_large()
+        yield single.item(content, file, place)
+        return
+    if first and b"X-IMAP" in first[0][1] and b"FOLDER INTERNAL DATA" in (first[0][0] or b""):
+        del first[0]
+    mailbox = place.mailbox(folders.mailbox_name(file.name))
+    prefix = f"{file.source}#"
+    for number, (content, fields) in enumerate(chain(first, messages), 1):
+        if content is None:
+            yield mailbox.failure(f"{prefix}{number}", too_large())
+        else:
+            marks = headers.marks_of(fields) if fields else UNMARKED
+            yield mailbox.item(content, f"{prefix}{number}", marks)
+
+
+def _first_separator(head: bytes) -> re.Match[bytes] | None:
+    start = headers.lead(head)
+    line = _ANY.match(head, start)
+    if line and (_DATED.match(head, start) or headers.starts_as_mail(head, line.end())):
+        return line
+    return None
+
+
+def _is_classic_mac(head: bytes) -> bool:
+    return b"\n" not in head and b"\r" in head
+
+
+def _with_line_feeds(data: bytes) -> bytes:
+    return data.replace(b"\r", b"\n")
+
+
+def split(stream: Stream, chunk_bytes: int = CHUNK_BYTES) -> Iterator[Message]:
+    """Each message without its separator, the empty line after it, or the quoting of `From `."""
+    return _Splitter(stream, chunk_bytes).messages()
+
+
+class _Splitter:
+    """Holds a window on the stream that starts at the line feed before the current message."""
+
+    def __init__(self, stream: Stream, chunk_bytes: int) -> None:
+        self.stream = stream
+        self.chunk_bytes = chunk_bytes
+        self.data = stream.read(_LOOKAHEAD)
+        self.classic_mac = _is_classic_mac(self.data)
+        if self.classic_mac:
+            self.data = _with_line_feeds(self.data)
+        first = _first_separator(self.data)
+        self.first_line = first[0] if first else b""
+        self.holds_patches = _GIT_PATCH.match(self.first_line) is not None
+        self.data = b"\n" + self.data[first.end() if first else headers.lead(self.data) :]
+        self.start = 0
+        self.ended = False
+
+    def messages(self) -> Iterator[Message]:
+        while True:
+            message, following = self._next()
+            if message[0] is None or (message[0] and not message[0].isspace()):
+                yield message
+            if following is None:
+                return
+            self.start = following - 1
+
+    def _next(self) -> tuple[Message, int | None]:
+        """The current message, and where the one after it starts."""
+        end, following, quoted, dropped = self._scan()
+        if dropped:
+            return (None, {}), following
+        fields, body = headers.store_fields(self.data, self.start, end)
+        if following is not None and b"Content-Length" in fields:
+            end, following, quoted = self._by_length(fields, body, end, following, quoted)
+        data, start = self.data, self.start
+        if data.endswith(b"\n\n", start, end):
+            end -= 1
+        elif data.endswith(b"\n\r\n", start, end):
+            end -= 2
+        if end - start - 1 > limits.MAX_MESSAGE_BYTES:
+            return (None, {}), following
+        content = _QUOTED.sub(rb"\n\1", data[start:end])[1:] if quoted else data[start + 1 : end]
+        return (content, fields), following
+
+    def _scan(self) -> tuple[int, int | None, bool, bool]:
+        """Find the next separator: its start and end, and whether the text before it has quoted
+        lines, or was dropped for its size."""
+        position, quoted, dropped = self.start + 1, False, False
+        while True:
+            data = self.data
+            # A separator is judged by the lines after it, so those must be in the window.
+            stop = len(data) if self.ended else len(data) - _LOOKAHEAD
+            while (found := data.find(b"From ", position, max(stop + 4, 0))) >= 0:
+                before = data[found - 1]
+                if before == _NEWLINE:
+                    if following := self._separator(found):
+                        return found, following, quoted, dropped
+                elif before == _QUOTE:
+                    quoted = True
+                position = found + 5
+            if self.ended:
+                return len(data), None, quoted, dropped
+            position = max(position, stop)
+            if dropped or position - self.start > limits.MAX_MESSAGE_BYTES + 3:
+                self.start, dropped = position - 1, True
+            position -= self._extend()
+
+    def _separator(self, position: int) -> int | None:
+        """Where the message starts, if a separator is at this position."""
+        data = self.data
+        if line := _DATED.match(data, position):
+            quoted_patch = not self.holds_patches and _GIT_PATCH.match(data, position)
+            return None if quoted_patch else line.end()
+        line = _ANY.match(data, position)
+        if line and (line[0] == self.first_line or _UNUSUAL.match(data, position)):
+            return line.end() if headers.starts_as_mail(data, line.end()) else None
+        return None
+
+    def _by_length(
+        self, fields: Fields, body: int, end: int, following: int, quoted: bool
+    ) -> tuple[int, int | None, bool]:
+        """mboxcl2 quotes nothing, so a separator inside the stated length is part of the body.
+
+        Lengths go stale and senders forge them: one counts only if a message ends just there.
+        """
+        value = fields[b"Content-Length"].strip()
+        length = int(value) if value.isdigit() and len(value) < 12 else 0
+        if body + length <= following or length > limits.MAX_MESSAGE_BYTES:
+            return end, following, quoted
+        while not self.ended and len(self.data) < body + length + _LOOKAHEAD:
+            moved = self._extend()
+            body, end, following = body - moved, end - moved, following - moved
+        if body + length <= len(self.data) and (gap := _GAP.match(self.data, body + length)):
+            if gap.end() == len(self.data):
+                return gap.end(), None, False
+            if self.data[gap.end() - 1] == _NEWLINE and (after := self._separator(gap.end())):
+                return gap.end(), after, False
+        return end, following, quoted
+
+    def _extend(self) -> int:
+        """Read on and forget earlier messages. Gives how far positions moved back."""
+        moved = self.start
+        # Growing with the message keeps the copying of a large one linear.
+        chunk = self.stream.read(max(self.chunk_bytes, (len(self.data) - moved) // 2))
+        self.ended = not chunk
+        self.data = self.data[moved:] + (_with_line_feeds(chunk) if self.classic_mac else chunk)
+        self.start = 0
+        return moved

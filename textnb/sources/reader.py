@@ -1,0 +1,203 @@
+"""Finds the format of each file, and goes down through directories and archives."""
+
+import os
+import re
+import stat
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Protocol
+
+from textnb.errors import InputError, TextnbError, UsageError
+from textnb.item import Item
+from textnb.sources import index, mbox, single
+from textnb.sources.files import Allowance, Count, File, ignore
+from textnb.sources.labels import Folder, Kind, Options
+from textnb.sources.layout import Layout
+from textnb.sources.place import NOT_MAIL, Place
+from textnb.sources.tree import Directory, Tree
+
+
+class Format(Protocol):
+    """A module that reads one kind of file."""
+
+    def matches(self, file: File) -> bool: ...
+    def read(self, file: File, place: Place) -> Iterator[Item]: ...
+
+
+# The first that matches reads the file.
+FORMATS: tuple[Format, ...] = (mbox, single)
+
+_TAKEOUT_PART = re.compile(r"-\d{3}\b")
+_DEFAULTS = Options()
+
+
+def size(path: str) -> int:
+    """How many bytes `read` will report. A pipe has 0."""
+    status = _status(path)
+    if status is not None and stat.S_ISREG(status.st_mode):
+        with suppress(OSError, TextnbError):
+            file = File.from_disk(path, "", ignore)
+            try:
+                if _is_index(file):
+                    return sum(_bytes_under(listed) for _, listed in index.entries(file) if listed)
+            finally:
+                file.close()
+    return 0 if status is None else _bytes_under(path)
+
+
+def read(
+    path: str, options: Options = _DEFAULTS, advance: Callable[[int], None] | None = None
+) -> Iterator[Item]:
+    """Stream every message or text at `path`. `advance` is told of the bytes consumed.
+
+    What cannot be read comes as an item with an error. A path that does not exist, or holds
+    no mail, raises InputError.
+    """
+    _status(path)
+    return _read(path, options, advance)
+
+
+def _status(path: str) -> os.stat_result | None:
+    try:
+        return None if path == "-" else os.stat(path)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def _bytes_under(path: str) -> int:
+    total = 0
+    paths = (entry[2] for entry in Directory(path).preview()) if os.path.isdir(path) else [path]
+    for one in paths:
+        try:
+            status = os.stat(one)
+        except (OSError, ValueError):
+            continue
+        total += status.st_size if stat.S_ISREG(status.st_mode) else 0
+    return total
+
+
+class _Progress:
+    """Reports exactly the total, though files may be passed over, read twice or grow."""
+
+    def __init__(self, total: int, advance: Count) -> None:
+        self.left = total
+        self.advance = advance
+
+    def count(self, consumed: int) -> None:
+        consumed = min(consumed, self.left)
+        if consumed:
+            self.left -= consumed
+            self.advance(consumed)
+
+
+def _read(path: str, options: Options, advance: Count | None) -> Iterator[Item]:
+    progress = _Progress(size(path), advance) if advance else None
+    reader = _Reader(progress.count if progress else ignore)
+    items = reader.path(path, Place(options, Folder((), Kind.UNKNOWN), alone=True))
+    # Held back until mail turns up, so that a folder of photos gives one error and nothing else.
+    others: list[Item] = []
+    for item in items:
+        if item.skip is not NOT_MAIL:
+            yield from others
+            yield item
+            yield from items
+            break
+        others.append(item)
+    else:
+        # Takeout spreads its products over the parts, and people name them all with a wildcard.
+        if not (reader.saw_takeout and _TAKEOUT_PART.search(os.path.basename(path))):
+            raise InputError(f"{path}: no mail or text found")
+    if progress:
+        progress.count(progress.left)
+
+
+def _is_index(file: File) -> bool:
+    return (
+        not any(format.matches(file) for format in FORMATS)
+        and single.is_text(file)
+        and index.matches(file)
+    )
+
+
+class _Reader:
+    def __init__(self, count: Count) -> None:
+        self.count = count
+        self.saw_takeout = False
+
+    def path(self, path: str, place: Place) -> Iterator[Item]:
+        name = os.path.basename(path)
+        if path != "-" and os.path.isfile(path):
+            return self.guarded(lambda: File.from_disk(path, name, self.count), path, place)
+        if path != "-" and os.path.isdir(path):
+            return self.tree(Directory(path, self.count), place)
+        return self.guarded(lambda: _open_pipe(path), path, place)
+
+    def guarded(
+        self,
+        open_file: Callable[[], File],
+        source: str,
+        place: Place,
+        prepare: Callable[[File], None] | None = None,
+    ) -> Iterator[Item]:
+        """Read one file. Whatever is wrong with it, the files after it are still read."""
+        file = None
+        try:
+            file = open_file()
+            if prepare:
+                prepare(file)
+            yield from self.file(file, place)
+        except UsageError:
+            raise
+        except Exception as error:
+            yield place.failure(source, error)
+        finally:
+            if file:
+                file.close()
+
+    def file(self, file: File, place: Place) -> Iterator[Item]:
+        for format in FORMATS:
+            if format.matches(file):
+                return format.read(file, place)
+        return self.other(file, place)
+
+    def other(self, file: File, place: Place) -> Iterator[Item]:
+        if place.folder.kind is Kind.MAILBOX:
+            return
+        if not single.is_text(file):
+            if place.options.labelled:
+                yield Item(b"", file.source, folder=place.default.folder, skip=NOT_MAIL)
+        elif place.alone and index.matches(file):
+            yield from self.index(file, place)
+        else:
+            yield single.read_text(file, place)
+
+    def index(self, file: File, outer: Place) -> Iterator[Item]:
+        places: dict[str, Place] = {}
+        for label, path in index.entries(file):
+            if not path:
+                yield outer.failure(file.source, InputError(f"the line {label!r} has no path"))
+                continue
+            if label not in places:
+                places[label] = outer.of_class(label)
+            yield from self.path(path, places[label])
+
+    def tree(self, tree: Tree, outer: Place) -> Iterator[Item]:
+        layout = Layout(tree, outer)
+        rules = {}
+        for dirs, name, source, open_file in tree.entries():
+            if dirs not in rules:
+                rules[dirs] = layout.rule(dirs)
+            if found := rules[dirs](name):
+                yield from self.guarded(open_file, source, *found)
+        self.saw_takeout |= layout.is_takeout
+
+
+def _open_pipe(path: str) -> File:
+    stream = open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-")  # noqa: SIM115
+    allowance = Allowance(0)
+    file = File.from_stream(path, "", stream, allowance.receive)
+    file.allowance = allowance
+    if file.rest is None:
+        stream.close()
+    return file
