@@ -61,10 +61,15 @@ def name_key(name: str) -> str:
 
 def find_column(columns: Sequence[str], wanted: str) -> int | None:
     """The index of the column of this exact name, else of this name in any letter case."""
-    if wanted in columns:
-        return columns.index(wanted)
-    key = name_key(wanted)
-    return next((index for index, name in enumerate(columns) if name_key(name) == key), None)
+    return find_columns(columns, [wanted])[0]
+
+
+def find_columns(columns: Sequence[str], wanted: Sequence[str]) -> list[int | None]:
+    """As `find_column`, but a column that one name matches exactly is not given to another."""
+    exact = {name: index for index, name in reversed(list(enumerate(columns)))}
+    taken = set(wanted)
+    loose = {name_key(name): index for name, index in exact.items() if name not in taken}
+    return [exact[name] if name in exact else loose.get(name_key(name)) for name in wanted]
 
 
 def _read_text(stream: BinaryIO, name: str) -> str:

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from textnb.cli import table
 from textnb.errors import TextnbError, UsageError, describe
 from textnb.terminal import warn
 
@@ -13,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(table.app, name="table")
 
 
 def run() -> None:

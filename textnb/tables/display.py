@@ -1,0 +1,209 @@
+"""Models, predictions and evaluations as lines of text, CSV rows and JSON values."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich.cells import cell_len
+
+from textnb.evaluation.metrics import Confusion
+from textnb.tables.layout import aligned, dot_string, from_log, padded, spreadsheet_cell
+from textnb.tables.model import TableModel
+from textnb.tables.prediction import Factor, Prediction
+from textnb.tables.validation import IMPOSSIBLE, Evaluation
+from textnb.terminal import printable
+
+_CLASSES_SHOWN = 4
+_TABLE_LINES_SHOWN = 100
+
+
+def prediction_lines(model: TableModel, predictions: Iterable[Prediction]) -> Iterator[str]:
+    """A line a row. With many classes it gives the numbers of the best one only."""
+    shown = model.classes if len(model.classes) <= _CLASSES_SHOWN else []
+    heads = [f"{kind}({label})" for kind in ("P", "joint") for label in shown] or ["P", "joint"]
+    heads = [printable(head) for head in ["row", model.target, *heads]]
+    labels = {label: printable(label) for label in [*model.classes, IMPOSSIBLE]}
+    used_labels = [labels[label] for label in model.classes]
+    widths = [5, max(map(cell_len, [heads[1], *used_labels]))]
+    widths += [max(9, cell_len(head)) for head in heads[2:]]
+    yield padded(heads, widths)
+    for number, prediction in enumerate(predictions, 1):
+        classes = shown or [prediction.label or model.classes[0]]
+        cells = [str(number), labels[prediction.label or IMPOSSIBLE]]
+        cells += [_posterior(prediction, label) for label in classes]
+        cells += [from_log(prediction.log_joint[label]) for label in classes]
+        yield padded(cells, widths)
+
+
+def explanation_lines(predictions: Iterable[Prediction]) -> Iterator[str]:
+    for number, prediction in enumerate(predictions, 1):
+        log_joint = prediction.log_joint
+        classes = sorted(log_joint, key=lambda label: -log_joint[label])[:_CLASSES_SHOWN]
+        rows = [[f"row {number}: {prediction.label or IMPOSSIBLE}", *classes]]
+        for factor in prediction.factors or ():
+            rows.append([_factor_name(factor), *(f"{factor.by_class[c]:.4g}" for c in classes)])
+        for name in prediction.missing:
+            cause = "unseen value" if name in prediction.unseen else "missing"
+            rows.append([f"{name}: {cause}, summed out", *[""] * len(classes)])
+        rows.append(["joint", *(from_log(log_joint[label]) for label in classes)])
+        rows.append(["posterior", *(_posterior(prediction, label) for label in classes)])
+        if number > 1:
+            yield ""
+        yield from aligned(rows)
+
+
+def prediction_csv(
+    model: TableModel, columns: list[str], predictions: Iterable[Prediction]
+) -> Iterator[list[object]]:
+    numbers = [f"{kind}({label})" for kind in ("P", "joint") for label in model.classes]
+    heads = [*dict.fromkeys(columns), f"predicted {model.target}", *numbers]
+    yield [*map(spreadsheet_cell, heads)]
+    for prediction in predictions:
+        texts = map(spreadsheet_cell, [*prediction.row.values(), prediction.label or ""])
+        posteriors = [(prediction.probabilities or {}).get(label, "") for label in model.classes]
+        yield [*texts, *posteriors, *prediction.joint.values()]
+
+
+def prediction_json(number: int, prediction: Prediction) -> dict[str, object]:
+    record: dict[str, object] = {
+        "row": number,
+        "label": prediction.label,
+        "probabilities": prediction.probabilities,
+        "joint": prediction.joint,
+        "log_joint": {c: v if v > -math.inf else None for c, v in prediction.log_joint.items()},
+        "missing": prediction.missing,
+        "unseen": prediction.unseen,
+    }
+    if prediction.factors is not None:
+        record["factors"] = [factor._asdict() for factor in prediction.factors]
+    return record
+
+
+def summary(model: TableModel) -> str:
+    network = model.network
+    strength = f", strength {network.strength:g}" if any(network.parents) else ""
+    return printable(
+        f"{model.structure} model of {model.target!r}: {network.class_rows.sum():,} rows, "
+        f"{len(model.classes):,} classes, {len(model.attributes):,} "
+        f"attribute{'s' * (len(model.attributes) > 1)}, alpha {network.alpha:g}{strength}"
+    )
+
+
+def model_lines(model: TableModel) -> Iterator[str]:
+    yield summary(model)
+    yield ""
+    yield from _tree_lines(model)
+    yield ""
+    priors = zip(model.priors.items(), model.network.class_rows, strict=True)
+    rows = [[label, f"{count:,}", f"{prior:.4f}"] for (label, prior), count in priors]
+    yield from aligned([[model.target, "rows", "prior"], *rows])
+    for attribute, table in zip(model.attributes, model.network.tables, strict=True):
+        yield ""
+        if (lines := math.prod(table.shape[:-1])) <= _TABLE_LINES_SHOWN:
+            yield from table_lines(model, attribute.name)
+        else:
+            title = _table_title(model, attribute.name)
+            yield f"{title} has {lines:,} lines; --attribute NAME prints it"
+
+
+def table_lines(model: TableModel, name: str) -> Iterator[str]:
+    entries = list(model.conditionals(name))
+    yield _table_title(model, *entries[0].values)
+    rows = [[*entries[0].given, *entries[0].values, *model.classes]]
+    for entry in entries:
+        shares = (f"{share:.4f}" for share in entry.by_class.values())
+        rows.append([*entry.given.values(), *entry.values.values(), *shares])
+    yield from aligned(rows)
+
+
+def model_json(model: TableModel, names: Sequence[str]) -> dict[str, object]:
+    tables = [list(model.conditionals(name)) for name in names or model.parents]
+    return {
+        "target": model.target,
+        "structure": model.structure,
+        "alpha": model.network.alpha,
+        "strength": model.network.strength,
+        "priors": model.priors,
+        "parents": model.parents,
+        "tables": {
+            name: [
+                {"value": e.values[name], "given": e.given, "by_class": e.by_class} for e in table
+            ]
+            for table in tables
+            for name in table[0].values
+        },
+    }
+
+
+def dot_lines(model: TableModel) -> Iterator[str]:
+    yield "digraph {"
+    yield f"  class [label={dot_string(model.target)}, shape=box];"
+    for index, attribute in enumerate(model.attributes):
+        yield f"  a{index} [label={dot_string(attribute.name)}];"
+    for index, parents in enumerate(model.network.parents):
+        yield f"  class -> a{index} [color=gray];"
+        yield from (f"  a{parent} -> a{index};" for parent in parents)
+    yield "}"
+
+
+def evaluation_lines(evaluation: Evaluation, confusion: Confusion | None) -> Iterator[str]:
+    yield f"{len(evaluation.truth):,} rows, cross-validated in {evaluation.folds} folds"
+    yield ""
+    rows = [["structure", "accuracy", "95% interval", "precision", "recall", "F1", "MCC"]]
+    for name, result in evaluation.results.items():
+        low, high = result.accuracy_interval
+        measures = (result.precision, result.recall, result.f1, result.mcc, result.auc)
+        rows.append([name, f"{result.accuracy:.1%}", f"{low:.1%} to {high:.1%}"])
+        rows[-1] += [f"{measure:.3f}" for measure in measures if measure is not None]
+    rows[0] += ["AUC"] * (len(rows[1]) - len(rows[0]))
+    yield from aligned(rows)
+    if confusion:
+        yield ""
+        classes = zip(confusion.labels, confusion.counts, strict=True)
+        body = [[label, *map(str, counts)] for label, counts in classes if any(counts)]
+        yield from aligned([["true \\ predicted", *confusion.labels], *body])
+
+
+def evaluation_json(evaluation: Evaluation, confusion: Confusion | None) -> dict[str, object]:
+    """One structure's measures stand at the top level, with its confusion matrix."""
+    sizes = {"rows": len(evaluation.truth), "folds": evaluation.folds}
+    results = {name: result._asdict() for name, result in evaluation.results.items()}
+    if confusion is None:
+        return {**sizes, "structures": results}
+    ((name, measures),) = results.items()
+    return {**sizes, "structure": name, **measures, "confusion": confusion._asdict()}
+
+
+def _posterior(prediction: Prediction, label: str) -> str:
+    return f"{prediction.probabilities[label]:.4f}" if prediction.probabilities else "-"
+
+
+def _factor_name(factor: Factor) -> str:
+    def listed(values: dict[str, str]) -> str:
+        return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+    given = f" | {listed(factor.given)}" if factor.given else ""
+    summed = f" (summed over {', '.join(factor.summed_out)})" if factor.summed_out else ""
+    return (listed(factor.values) or "prior") + given + summed
+
+
+def _table_title(model: TableModel, name: str) -> str:
+    index = next(i for i, attribute in enumerate(model.attributes) if attribute.name == name)
+    given = [model.attributes[parent].name for parent in model.network.parents[index]]
+    return printable(f"P({name} | {', '.join([*given, model.target])})")
+
+
+def _tree_lines(model: TableModel) -> Iterator[str]:
+    """Each attribute hangs under its first parent, and names its others."""
+    parents = model.parents
+    children: defaultdict[str | None, list[str]] = defaultdict(list)
+    for name, its_parents in parents.items():
+        children[its_parents[0] if its_parents else None].append(name)
+    yield printable(model.target) + "  (a parent of every attribute)"
+    pending = [(name, "", name == children[None][-1]) for name in reversed(children[None])]
+    while pending:
+        name, indent, is_last = pending.pop()
+        also = f"  (also on {', '.join(parents[name][1:])})" if parents[name][1:] else ""
+        yield indent + ("└─ " if is_last else "├─ ") + printable(name + also)
+        indent += "   " if is_last else "│  "
+        pending += [(c, indent, c == children[name][-1]) for c in reversed(children[name])]
