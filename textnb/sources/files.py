@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
 from textnb import limits
@@ -16,6 +16,7 @@ READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 Stream = IO[bytes] | io.BufferedIOBase
 Count = Callable[[int], None]
+Opener = Callable[[ExitStack], Stream]
 
 
 def too_large() -> InputError:
@@ -81,6 +82,20 @@ class CountedFile(io.BufferedReader):
         return data
 
 
+class _View(io.BufferedIOBase):
+    """Reads a file from its start, unmoved by other readers of the same handle."""
+
+    def __init__(self, shared: IO[bytes]) -> None:
+        self._shared = shared
+        self._position = 0
+
+    def read(self, size: int | None = -1) -> bytes:
+        self._shared.seek(self._position)
+        data = self._shared.read(-1 if size is None else size)
+        self._position += len(data)
+        return data
+
+
 class File:
     """A file whose first bytes have been read, so that formats can be told apart."""
 
@@ -92,7 +107,7 @@ class File:
     """Whether its place shows that it is a folder of mail, even if it holds only one message."""
     path: str | None = None
     """Its path, if these very bytes are a regular file on disk."""
-    reopen: Callable[[], Stream] | None = None
+    reopen: Opener | None = None
     """Opens another, uncounted stream from the start, where that can be done."""
     depth = 0
     """How many archives and compressions it lies in."""
@@ -126,7 +141,7 @@ class File:
         if len(head) == HEAD_BYTES:
             file.rest = open(path, "rb")  # noqa: SIM115
             file.rest.seek(HEAD_BYTES)
-            file.reopen = lambda: open(path, "rb")  # noqa: SIM115
+            file.reopen = lambda stack: stack.enter_context(open(path, "rb"))  # noqa: SIM115
         file.path = path
         return file
 
@@ -158,9 +173,9 @@ class File:
             return io.BytesIO(self.head)
         return Counted(self.rest, self._count, self.head)
 
-    def opener(self) -> Callable[[], Stream] | None:
+    def opener(self) -> Opener | None:
         """A way to read the bytes again, if there is one."""
-        return (lambda: io.BytesIO(self.head)) if self.rest is None else self.reopen
+        return (lambda stack: io.BytesIO(self.head)) if self.rest is None else self.reopen
 
     def content(self) -> bytes:
         """All the bytes, if they are few enough for one message."""
@@ -178,20 +193,38 @@ class File:
 
     @contextmanager
     def seekable(self) -> Iterator[Any]:
-        """The bytes for random access. Those of a pipe or an archive go to a private file."""
+        """The bytes for random access."""
         if self.rest is None:
             yield io.BytesIO(self.head)
         elif self.path:
             with CountedFile(self.path, self._count) as stream:
                 yield stream
         else:
-            import shutil
-            import tempfile
-
-            with tempfile.TemporaryFile() as copy:
-                shutil.copyfileobj(self.stream(), copy, CHUNK_BYTES)
+            with self._spooled() as copy:
                 copy.seek(0)
                 yield copy
+
+    @contextmanager
+    def rereadable(self) -> Iterator["File"]:
+        """This file, or a copy of it, with an opener."""
+        if self.opener():
+            yield self
+            return
+        with self._spooled() as copy:
+            file = File.from_stream(self.source, self.name, _View(copy), ignore)
+            file.depth, file.allowance = self.depth, self.allowance
+            file.reopen = lambda stack: _View(copy)
+            yield file
+
+    @contextmanager
+    def _spooled(self) -> Iterator[IO[bytes]]:
+        """A copy of what comes from a pipe or an archive, in a private file that has no name."""
+        import shutil
+        import tempfile
+
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(self.stream(), copy, CHUNK_BYTES)
+            yield copy
 
     def close(self) -> None:
         if self.rest is not None:

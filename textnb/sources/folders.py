@@ -9,7 +9,6 @@ _MAILBOX_SUFFIX = re.compile(r"(?:\.(?:partial\.mbox|mbox(?:\.txt)?|mbx|mbs|sbd)
 _PACKED_SUFFIX = re.compile(r"(?:\.(?:zip|tar|tgz|tbz2?|txz|gz|bz2|xz))+$", re.IGNORECASE)
 # Apple Mail's store: a version, then an account's UUID.
 _APPLE_LEVEL = re.compile(r"V\d\d?|[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}")
-THUNDERBIRD_STORES = ("Mail", "ImapMail")
 
 
 def unpacked_name(name: str) -> str:
@@ -39,14 +38,21 @@ def is_package(directory: str) -> bool:
     return directory.endswith((".mbox", ".sbd"))
 
 
-def mail_path(dirs: Dirs, *, is_maildir: bool) -> tuple[str, ...]:
-    """The folder that the user sees in the mail program, for these directories."""
-    if is_maildir:
-        dirs = dirs[:-1]
-        if dirs and maildir.is_nested_name(dirs[-1]):
-            # Its parent is the Maildir itself, which is not a folder unless it has a role.
-            outer = tuple(name for name in dirs[:-1] if names.role(name))
-            return outer + maildir.folder_path(dirs[-1])
+def split_name(name: str) -> tuple[str, ...]:
+    """The folders that one name stands for: several for `.Lists.Python`, else one."""
+    return maildir.folder_path(name) if maildir.is_nested_name(name) else (mailbox_name(name),)
+
+
+def maildir_path(dirs: Dirs) -> tuple[str, ...]:
+    """The folder that the user sees, for the directories that lead to a `cur` or `new`."""
+    if dirs and maildir.is_nested_name(dirs[-1]):
+        # Its parent is the Maildir itself, which is not a folder unless it has a role.
+        return (*filter(names.role, dirs[:-1]), *maildir.folder_path(dirs[-1]))
+    return mail_path(dirs)
+
+
+def mail_path(dirs: Dirs) -> tuple[str, ...]:
+    """The folder that the user sees, for the directories that lead to a file."""
     packages = [depth for depth, name in enumerate(dirs) if name.endswith(".mbox")]
     if packages:
         dirs = tuple(name for name in dirs[: packages[-1] + 1] if not _APPLE_LEVEL.fullmatch(name))

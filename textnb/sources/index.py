@@ -2,26 +2,27 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Iterator
 from itertools import islice
 
 from textnb.sources.files import File
 from textnb.sources.tree import Dirs, Tree
 
-_LINE = re.compile(r"""["']?([^\s"']+)["']?(?:\s+["']?(.+?)["']?)?""")
+_PADDING = '" \t'
 
 
 def matches(file: File) -> bool:
-    """Whether one of the first lines names a file that exists."""
-    lines = islice(_lines(file.head[:4096]), 20)
-    return any(path and os.path.isfile(_resolve(file, path)) for _, path in lines)
+    """Whether at least half of the first lines name a file that exists."""
+    lines = islice(_lines(file.head[:16384]), 50)
+    exist = [bool(path) and os.path.isfile(os.path.join(_base(file), path)) for _, path in lines]
+    return any(exist) and sum(exist) * 2 >= len(exist)
 
 
 def entries(file: File) -> Iterator[tuple[str, str]]:
     """Each label with its path, which is empty if the line has none."""
+    base = os.path.join(_base(file), "")
     for label, path in _lines(file.content()):
-        yield label, path and _resolve(file, path)
+        yield label, path if not path or os.path.isabs(path) else base + path
 
 
 def in_tree(tree: Tree) -> dict[tuple[Dirs, str], str]:
@@ -42,9 +43,12 @@ def _lines(content: bytes) -> Iterator[tuple[str, str]]:
     from textnb.decoding import decode
 
     for line in decode(content).splitlines():
-        if not line.lstrip().startswith("#") and (match := _LINE.fullmatch(line.strip())):
-            yield match[1], (match[2] or "").replace("\\", "/")
+        # With a tab between the two, a label may have spaces.
+        label, *path = line.strip().split("\t" if "\t" in line.strip() else None, 1) or ["#"]
+        if not label.startswith("#"):
+            yield label.strip(_PADDING), "".join(path).strip(_PADDING).replace("\\", "/")
 
 
-def _resolve(file: File, path: str) -> str:
-    return os.path.join(os.path.dirname(file.path or ""), path)
+def _base(file: File) -> str:
+    """For a pipe, the working directory."""
+    return os.path.dirname(file.source) if file.name else ""

@@ -31,6 +31,7 @@ class Kind(Enum):
 
     MAILBOX = "ham, like all the folders that people make for their mail"
     CLASS = "the class that its outermost name gives"
+    FOREIGN = "other people's mail, such as the archive of a group"
     UNKNOWN = "nothing"
 
 
@@ -87,7 +88,7 @@ def takes_sides(folder_names: Iterable[str]) -> bool:
 def decide(folder: Folder, options: Options, marks: Marks = UNMARKED) -> Decision:
     """Label a message, or say why it is skipped."""
     mapping = {fold(name): value for name, value in options.mapping.items()}
-    if marks.labels is not None:
+    if marks.labels is not None and folder.kind is not Kind.FOREIGN:
         folder = _labelled_folder(folder, marks.labels, options, mapping)
     decision = _by_folder(folder, options, mapping)
     flags = {flag.lower().lstrip("$") for flag in marks.flags}
@@ -120,13 +121,15 @@ def _by_folder(folder: Folder, options: Options, mapping: Mapping[str, str]) -> 
             return Decision(None, shown, "as asked")
         return Decision(class_name(mapped), shown)
 
+    if folder.kind is Kind.FOREIGN:
+        return Decision(None, shown, "not your mail")
     if options.label is not None:
         inner_role = (special or role_of(folder.path)) if folder.path else None
         return _explicit(class_name(options.label), inner_role, shown)
 
     if folder.kind is Kind.CLASS:
         if not folder.path:
-            return Decision(None, shown, "in no class")
+            return Decision(None, shown, "no label")
         return Decision(class_name(folder.path[0]), shown)
     role = special or role_of(whole)
     if role in LEFT_OUT:

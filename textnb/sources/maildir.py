@@ -21,10 +21,16 @@ def holds_messages(dirs: Dirs, listing: Mapping[Dirs, list[str]]) -> bool:
     """Whether this is a Maildir's `cur` or `new`, and not, say, the class `new` beside `used`."""
     if dirs[-1:] != ("new",):
         return dirs[-1:] == ("cur",)
+    if (*dirs[:-1], "cur") in listing or any(map(_DELIVERED.match, listing.get(dirs, ()))):
+        return True
     siblings = {other[-1] for other in listing if other and other[:-1] == dirs[:-1]}
-    return (
-        "cur" in siblings
-        or siblings <= {"new", "tmp"}
+    return all(name in ("new", "tmp") or name.startswith(".") for name in siblings)
+
+
+def holds_unfinished(dirs: Dirs, listing: Mapping[Dirs, list[str]]) -> bool:
+    """Whether this is a Maildir's `tmp`, where mail is still being written."""
+    return dirs[-1:] == ("tmp",) and (
+        any((*dirs[:-1], name) in listing for name in ("cur", "new"))
         or any(map(_DELIVERED.match, listing.get(dirs, ())))
     )
 

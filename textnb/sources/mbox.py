@@ -1,5 +1,6 @@
 """The mbox family: mboxo, mboxrd, mboxcl and mboxcl2, as Gmail, Thunderbird and others write it."""
 
+import os
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -15,15 +16,14 @@ from textnb.sources.place import Place
 # Bodies hold unescaped `From ` lines too, so a separator has to look like one. Either it has
 # a date as ctime writes it, or it is bare or has another date and a mail header follows.
 _DATED = re.compile(
-    rb"From [^\n]{0,900}?[A-Z][a-z]{2},? +[A-Z][a-z]{2} +\d\d? +\d\d?:\d\d[^\n]{0,60}\n"
+    rb"From (?! *:)[^\n]{0,900}?[A-Z][a-z]{2},? +[A-Z][a-z]{2} +\d\d? +\d\d?:\d\d[^\n]{0,60}\n"
     rb"(?=>?[!-9;-~]{1,76}[ \t]*:|>From |\r?\n)"
 )
 _UNUSUAL = re.compile(
     rb"From (?: *(?:-|MAILER-DAEMON|nobody|[^\s@]{0,300}@\S{0,300})?[ \t\r]*"
     rb"|(?=[^\n]{0,900}\d{4})(?=[^\n]{0,900}\d:\d\d)[^\n]{0,999})\n"
 )
-_ANY = re.compile(rb"From [^\n]{0,999}\n")
-_GIT_PATCH = re.compile(rb"From [0-9a-f]{40,64} Mon Sep 17 00:00:00 2001")
+_ANY = re.compile(rb"From (?! *:)[^\n]{0,999}\n")
 _QUOTED = re.compile(rb"\n>(>*From )")
 _GAP = re.compile(rb"[\r\n]{0,4}")
 _LOOKAHEAD = 16 << 10
@@ -53,7 +53,11 @@ def read(file: File, place: Place) -> Iterator[Item]:
         return
     if first and b"X-IMAP" in first[0][1] and b"FOLDER INTERNAL DATA" in (first[0][0] or b""):
         del first[0]
-    mailbox = place.mailbox(folders.mailbox_name(file.name))
+    name = file.name
+    if name == "mbox" and place.alone and file.path:
+        package = os.path.basename(os.path.dirname(os.path.abspath(file.path)))
+        name = package if folders.is_package(package) else name
+    mailbox = place.mailbox(folders.mailbox_name(name))
     prefix = f"{file.source}#"
     for number, (content, fields) in enumerate(chain(first, messages), 1):
         if content is None:
@@ -96,7 +100,6 @@ class _Splitter:
             self.data = _with_line_feeds(self.data)
         first = _first_separator(self.data)
         self.first_line = first[0] if first else b""
-        self.holds_patches = _GIT_PATCH.match(self.first_line) is not None
         self.data = b"\n" + self.data[first.end() if first else headers.lead(self.data) :]
         self.start = 0
         self.ended = False
@@ -155,8 +158,7 @@ class _Splitter:
         """Where the message starts, if a separator is at this position."""
         data = self.data
         if line := _DATED.match(data, position):
-            quoted_patch = not self.holds_patches and _GIT_PATCH.match(data, position)
-            return None if quoted_patch else line.end()
+            return line.end()
         line = _ANY.match(data, position)
         if line and (line[0] == self.first_line or _UNUSUAL.match(data, position)):
             return line.end() if headers.starts_as_mail(data, line.end()) else None

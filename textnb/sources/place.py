@@ -1,6 +1,6 @@
 """Turns the messages found in one folder into labelled items."""
 
-from textnb.errors import describe
+from textnb.errors import TextnbError, describe
 from textnb.item import Item
 from textnb.sources import labels
 from textnb.sources.labels import UNMARKED, Decision, Folder, Kind, Marks, Options
@@ -11,11 +11,16 @@ NOT_MAIL = "not mail or text"
 class Place:
     """A folder under the user's options. It remembers decisions, as most messages share one."""
 
-    def __init__(self, options: Options, folder: Folder, *, alone: bool = False) -> None:
+    def __init__(
+        self, options: Options, folder: Folder, *, alone: bool = False, covers: bool = True
+    ) -> None:
         self.options = options
         self.folder = folder
         self.alone = alone
         """Whether this holds just the one file that the user named."""
+        self.covers = covers
+        """Whether the folder's root also speaks for the mailboxes in it."""
+        self._classes: dict[str, Place] = {}
         self.default = labels.decide(folder, options)
         self._decisions: dict[Marks, Decision] = {UNMARKED: self.default}
 
@@ -28,8 +33,11 @@ class Place:
         return Item(content, source, *decision)
 
     def failure(self, source: str, error: BaseException) -> Item:
-        reason = error.strerror if isinstance(error, OSError) else None
-        return Item(b"", source, folder=self.default.folder, error=reason or describe(error))
+        return Item(b"", source, folder=self.default.folder, error=_reason(source, error))
+
+    def passed_over(self, source: str) -> Item:
+        """Stands for a photo or a document among the mail."""
+        return Item(b"", source, folder=self.default.folder, skip=NOT_MAIL)
 
     def mailbox(self, name: str) -> "Place":
         """The place inside a file here that is itself a folder of mail."""
@@ -38,9 +46,24 @@ class Place:
             return Place(self.options, Folder((), Kind.UNKNOWN, name))
         if not name or (folder.kind is Kind.CLASS and folder.path):
             return self
-        root = "" if labels.takes_sides([name]) else folder.root
-        return Place(self.options, Folder((*folder.path, name), Kind.MAILBOX, root))
+        kind = Kind.FOREIGN if folder.kind is Kind.FOREIGN else Kind.MAILBOX
+        root = folder.root if self.covers else ""
+        return Place(self.options, Folder((*folder.path, name), kind, root))
 
     def of_class(self, value: str) -> "Place":
         """The place for what an index or a data set labels with this value."""
-        return Place(self.options, Folder((value,), Kind.CLASS))
+        if value not in self._classes:
+            self._classes[value] = Place(
+                self.options, Folder((value,) if value else (), Kind.CLASS)
+            )
+        return self._classes[value]
+
+
+def _reason(source: str, error: BaseException) -> str:
+    """Why a file cannot be read, without its name, which the item has already."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    if isinstance(error, TextnbError):
+        return str(error).removeprefix(source).lstrip(":, ")
+    # Each archive library has its own errors for a file that is cut short or corrupt.
+    return f"damaged ({describe(error)})"

@@ -1,5 +1,6 @@
 """Proton Mail's export: `ID.eml` beside `ID.metadata.json`, which has its folders and labels."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from textnb.sources.labels import Marks
@@ -20,7 +21,7 @@ _SYSTEM_FOLDERS = {
 }
 
 
-def is_export(files: list[str]) -> bool:
+def is_export(files: Iterable[str]) -> bool:
     return any(name.endswith(_SUFFIX) for name in files)
 
 

@@ -5,12 +5,23 @@ import re
 import stat
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Protocol
 
 from textnb.errors import InputError, TextnbError, UsageError
 from textnb.item import Item
-from textnb.sources import index, mbox, single
+from textnb.sources import (
+    compressed,
+    dataset,
+    emlx,
+    index,
+    mbox,
+    msg,
+    pst,
+    single,
+    tararchive,
+    ziparchive,
+)
 from textnb.sources.files import Allowance, Count, File, ignore
 from textnb.sources.labels import Folder, Kind, Options
 from textnb.sources.layout import Layout
@@ -25,8 +36,16 @@ class Format(Protocol):
     def read(self, file: File, place: Place) -> Iterator[Item]: ...
 
 
+class Archive(Protocol):
+    """A module that opens one kind of file with files in it."""
+
+    def matches(self, file: File) -> bool: ...
+    def unpack(self, file: File) -> AbstractContextManager[Tree]: ...
+
+
 # The first that matches reads the file.
-FORMATS: tuple[Format, ...] = (mbox, single)
+ARCHIVES: tuple[Archive, ...] = (ziparchive, tararchive)
+FORMATS: tuple[Format, ...] = (pst, msg, emlx, mbox, single)
 
 _TAKEOUT_PART = re.compile(r"-\d{3}\b")
 _DEFAULTS = Options()
@@ -95,6 +114,8 @@ def _read(path: str, options: Options, advance: Count | None) -> Iterator[Item]:
     progress = _Progress(size(path), advance) if advance else None
     reader = _Reader(progress.count if progress else ignore)
     items = reader.path(path, Place(options, Folder((), Kind.UNKNOWN), alone=True))
+    if not options.labelled:
+        items = (item for item in items if item.skip is None)
     # Held back until mail turns up, so that a folder of photos gives one error and nothing else.
     others: list[Item] = []
     for item in items:
@@ -147,40 +168,50 @@ class _Reader:
             if prepare:
                 prepare(file)
             yield from self.file(file, place)
-        except UsageError:
-            raise
         except Exception as error:
+            if isinstance(error, UsageError) and place.alone:
+                raise
             yield place.failure(source, error)
         finally:
             if file:
                 file.close()
 
     def file(self, file: File, place: Place) -> Iterator[Item]:
+        for archive in ARCHIVES:
+            if archive.matches(file):
+                return self.archive(archive, file, place)
+        if compressed.matches(file):
+            return self.file(compressed.expand(file), place)
+        if dataset.has_table_name(file, place):
+            return dataset.read(file, place)
         for format in FORMATS:
             if format.matches(file):
                 return format.read(file, place)
         return self.other(file, place)
 
+    def archive(self, archive: Archive, file: File, place: Place) -> Iterator[Item]:
+        with archive.unpack(file) as tree:
+            yield from self.tree(tree, place)
+
     def other(self, file: File, place: Place) -> Iterator[Item]:
-        if place.folder.kind is Kind.MAILBOX:
+        """A file that is not mail. Among a mail program's folders, that is the program's own."""
+        if place.folder.kind in (Kind.MAILBOX, Kind.FOREIGN):
             return
         if not single.is_text(file):
-            if place.options.labelled:
-                yield Item(b"", file.source, folder=place.default.folder, skip=NOT_MAIL)
+            yield place.passed_over(file.source)
         elif place.alone and index.matches(file):
             yield from self.index(file, place)
+        elif dataset.looks_like_table(file, place):
+            yield from dataset.read(file, place)
         else:
             yield single.read_text(file, place)
 
     def index(self, file: File, outer: Place) -> Iterator[Item]:
-        places: dict[str, Place] = {}
         for label, path in index.entries(file):
             if not path:
                 yield outer.failure(file.source, InputError(f"the line {label!r} has no path"))
                 continue
-            if label not in places:
-                places[label] = outer.of_class(label)
-            yield from self.path(path, places[label])
+            yield from self.path(path, outer.of_class(label))
 
     def tree(self, tree: Tree, outer: Place) -> Iterator[Item]:
         layout = Layout(tree, outer)

@@ -11,6 +11,7 @@ from textnb.sources.labels import Kind, Marks
 from textnb.sources.place import Place
 
 _CONTROLS = re.compile(rb"[\x00-\x08\x10-\x19]")
+_ENVELOPE = re.compile(rb"From (?! *:)[^\n]*\n")
 _DOCUMENTS = (b"%PDF-", b"{\\rtf", b"bplist")
 
 
@@ -22,12 +23,11 @@ def read(file: File, place: Place) -> Iterator[Item]:
     if file.head.startswith(b"CRYPTED\x03\x07"):
         raise InputError("encrypted by Dovecot; read the mailbox over IMAP instead")
     content = file.content()
-    start = headers.lead(content)
-    if content.startswith(b"From ", start):
-        start = content.find(b"\n", start) + 1
     if b"\n" not in content:
         content = content.replace(b"\r", b"\n")
-    yield item(content[start:], file, place)
+    start = headers.lead(content)
+    envelope = _ENVELOPE.match(content, start)
+    yield item(content[envelope.end() if envelope else start :], file, place)
 
 
 def item(content: bytes, file: File, place: Place) -> Item:

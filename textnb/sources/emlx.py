@@ -1,0 +1,46 @@
+"""Apple Mail's message files: a byte count, the message, and a property list with its flags."""
+
+import re
+from collections.abc import Iterator
+
+from textnb.errors import InputError
+from textnb.item import Item
+from textnb.sources import headers
+from textnb.sources.files import File
+from textnb.sources.labels import UNMARKED, Marks
+from textnb.sources.place import Place
+
+_COUNT = re.compile(rb"(\d{1,12})[ \t]*\r?\n")
+_PLIST = re.compile(rb"\s*<\?xml[^>]*>\s*(?:<!DOCTYPE plist[^>]*>\s*)?<plist")
+_FLAGS = re.compile(rb"<key>flags</key>\s*<integer>(\d{1,20})</integer>")
+_FLAG_BITS = {1: "\\Deleted", 6: "\\Draft", 24: "$Junk", 25: "$NotJunk"}
+
+
+def matches(file: File) -> bool:
+    count = _COUNT.match(file.head)
+    return count is not None and (
+        file.name.endswith(".emlx") or headers.starts_as_mail(file.head, count.end())
+    )
+
+
+def read(file: File, place: Place) -> Iterator[Item]:
+    content, marks = parse(file.content())
+    yield place.item(content, file.source, marks)
+
+
+def parse(data: bytes) -> tuple[bytes, Marks]:
+    count = _COUNT.match(data)
+    if count is None:
+        raise InputError("not an .emlx file")
+    start = count.end()
+    end = start + int(count[1])
+    if end != len(data) and not _PLIST.match(data, end):
+        # The count goes stale when Mail moves attachments out, or a copy changes the line ends.
+        end = data.rfind(b"<?xml", start)
+        if end < 0 or not _PLIST.match(data, end):
+            end = len(data)
+    flags = _FLAGS.search(data, end)
+    if flags is None:
+        return data[start:end], UNMARKED
+    bits = int(flags[1])
+    return data[start:end], Marks(tuple(on for bit, on in _FLAG_BITS.items() if bits >> bit & 1))
