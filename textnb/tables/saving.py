@@ -2,6 +2,7 @@
 
 import math
 import os
+from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,9 @@ def load(path: str | os.PathLike[str] | None) -> Parts:
     located = files.locate(path, files.TABLE)
     try:
         stored = table_store.read(located)
+        if not stored.attributes:
+            raise ValueError("no attributes")
+        TopologicalSorter(dict(enumerate(a.parents for a in stored.attributes))).prepare()
         network = Network(
             np.array(list(stored.class_rows.values()), np.int64),
             [attribute.parents for attribute in stored.attributes],

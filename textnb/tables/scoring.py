@@ -34,6 +34,8 @@ class LeaveOneOut:
         self._truth = np.arange(self.rows) * sample.classes + sample.labels[chosen]
         self._own = np.zeros((self.rows, sample.classes), np.float32)
         self._own.flat[self._truth] = 1
+        # Fresh memory for each step costs as much in page faults as the arithmetic does.
+        self._scratch = np.empty_like(self._own)
         class_rows = np.bincount(sample.labels, minlength=sample.classes).astype(np.float32)
         self._log_prior = np.log(np.maximum(class_rows - self._own, 0.5))
 
@@ -50,13 +52,27 @@ class LeaveOneOut:
         self, coarser: Factors, attribute: int, parents: Sequence[int], weight: float
     ) -> Factors:
         """The factors with these parents, from those without the last of them."""
-        counts, totals, incomplete = self._counts(attribute, parents)
-        counts += weight * coarser
-        totals += weight
-        counts /= totals
+        sizes, classes = self._sample.sizes, self._sample.classes
+        context = np.zeros(self.rows, np.intp)
+        incomplete = self._codes[attribute] == sizes[attribute]
+        for parent in parents:
+            context = context * (sizes[parent] + 1) + self._codes[parent]
+            incomplete |= self._codes[parent] == sizes[parent]
+        cell = context * (sizes[attribute] + 1) + self._codes[attribute]
+        counts = self._sample.count([*parents, attribute]).astype(np.float32)
+        totals = counts[..., :-1, :].sum(axis=-2)
+
+        factors: Factors = counts.reshape(-1, classes).take(cell, axis=0)
+        factors -= self._own
+        factors += np.multiply(coarser, weight, out=self._scratch)
+        divisor = totals.reshape(-1, classes).take(context, axis=0, out=self._scratch, mode="clip")
+        divisor -= self._own
+        divisor[incomplete] = 0
+        divisor += weight
+        factors /= divisor
         # Summing out each gap would slow the search many times; a parent fewer is close.
-        counts[incomplete] = coarser[incomplete]
-        return counts
+        factors[incomplete] = coarser[incomplete]
+        return factors
 
     def log_joint(self, parents: Parents, strength: float) -> Factors:
         log_joint: Factors = self._log_prior.copy()
@@ -81,25 +97,6 @@ class LeaveOneOut:
                 break
             best, best_score = strength, next_score
         return best
-
-    def _counts(
-        self, attribute: int, parents: Sequence[int]
-    ) -> tuple[Factors, Factors, NDArray[np.bool_]]:
-        sizes, classes = self._sample.sizes, self._sample.classes
-        table = self._sample.count([*parents, attribute]).astype(np.float32)
-        table = table.reshape(-1, sizes[attribute] + 1, classes)
-        context = np.zeros(self.rows, np.intp)
-        incomplete = self._codes[attribute] == sizes[attribute]
-        for parent in parents:
-            context = context * (sizes[parent] + 1) + self._codes[parent]
-            incomplete |= self._codes[parent] == sizes[parent]
-        cell = context * (sizes[attribute] + 1) + self._codes[attribute]
-        counts = table.reshape(-1, classes).take(cell, axis=0)
-        totals = table[:, :-1].sum(axis=1).take(context, axis=0)
-        counts -= self._own
-        totals -= self._own
-        totals[incomplete] = 1
-        return counts, totals, incomplete
 
 
 def scaled(log_joint: Factors) -> Factors:
