@@ -34,7 +34,7 @@ def parse(data: bytes) -> tuple[bytes, Marks]:
         raise InputError("not an .emlx file")
     start = count.end()
     end = start + int(count[1])
-    if end != len(data) and not _PLIST.match(data, end):
+    if not _PLIST.match(data, end):
         # The count goes stale when Mail moves attachments out, or a copy changes the line ends.
         end = data.rfind(b"<?xml", start)
         if end < 0 or not _PLIST.match(data, end):

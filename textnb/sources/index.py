@@ -30,12 +30,16 @@ def in_tree(tree: Tree) -> dict[tuple[Dirs, str], str]:
     if not any("index" in files for files in tree.listing.values()):
         return {}
     present = {(dirs, name) for dirs, files in tree.listing.items() for name in files}
-    labels = {}
+    labels: dict[tuple[Dirs, str], str] = {}
     for dirs, _, content in tree.sidecars("index".__eq__):
-        for label, path in _lines(content):
+        lines = list(_lines(content))
+        found = {}
+        for label, path in lines:
             *folders, name = posixpath.normpath("/".join((*dirs, path))).split("/")
             if path and (tuple(folders), name) in present:
-                labels[tuple(folders), name] = label
+                found[tuple(folders), name] = label
+        if len(found) * 2 >= len(lines):
+            labels |= found
     return labels
 
 

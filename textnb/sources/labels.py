@@ -174,7 +174,7 @@ def _labelled_folder(
         # A file named after one of the labels is that label's export, and the user chose it.
         if fold(folder.root) in map(fold, labels):
             return folder
-    elif _is_decisive(role_of((folder.root, *folder.path))):
+    elif _is_decisive(role_of(folder.path or [folder.root])):
         # The mail was imported elsewhere and refiled since, so its labels are stale.
         return folder
     order = [SPAM, *LEFT_OUT, "mapped", HAM, INBOX, None, ARCHIVE]

@@ -83,11 +83,15 @@ class Layout:
 
     def _export_rule(self, dirs: Dirs) -> Rule:
         files = set(self.tree.listing.get(dirs, ()))
-        place = self._place(self.survey.mail_path(dirs), Kind.MAILBOX)
         is_proton = proton.is_export(files)
+        if is_proton:
+            place = Place(self.options, Folder())
+        else:
+            place = self._place(self.survey.mail_path(dirs), Kind.MAILBOX)
 
         def prepare(file: File) -> None:
             _note_suffix(file)
+            file.is_message |= file.name.isdigit() and ".mh_sequences" in files
             file.is_mailbox = f"{file.name}.msf" in files
             if is_proton and file.is_message:
                 if (dirs, file.name) in self._proton:

@@ -24,10 +24,12 @@ _UNUSUAL = re.compile(
     rb"|(?=[^\n]{0,900}\d{4})(?=[^\n]{0,900}\d:\d\d)[^\n]{0,999})\n"
 )
 _ANY = re.compile(rb"From (?! *:)[^\n]{0,999}\n")
+# Starting with the literal makes this twice as fast as `bytes.find`.
+_CANDIDATE = re.compile(rb"From (?<=[\n>]From )")
 _QUOTED = re.compile(rb"\n>(>*From )")
 _GAP = re.compile(rb"[\r\n]{0,4}")
 _LOOKAHEAD = 16 << 10
-_NEWLINE, _QUOTE = b"\n>"
+_NEWLINE = ord("\n")
 
 Message = tuple[bytes | None, Fields]
 """A message's bytes, or None if it is too large, and the fields that its store added."""
@@ -39,7 +41,13 @@ def matches(file: File) -> bool:
     head = _with_line_feeds(file.head) if _is_classic_mac(file.head) else file.head
     if _first_separator(head):
         return True
-    return folders.has_mailbox_suffix(file.name) and headers.is_mail(head)
+    # A crash or an editor can damage the start, and leave the rest sound.
+    return is_expected(file) and (headers.is_mail(head) or _DATED.search(head) is not None)
+
+
+def is_expected(file: File) -> bool:
+    """Whether the file's name or its place promises an mbox."""
+    return file.is_mailbox or folders.has_mailbox_suffix(file.name)
 
 
 def read(file: File, place: Place) -> Iterator[Item]:
@@ -139,14 +147,12 @@ class _Splitter:
             data = self.data
             # A separator is judged by the lines after it, so those must be in the window.
             stop = len(data) if self.ended else len(data) - _LOOKAHEAD
-            while (found := data.find(b"From ", position, max(stop + 4, 0))) >= 0:
-                before = data[found - 1]
-                if before == _NEWLINE:
-                    if following := self._separator(found):
-                        return found, following, quoted, dropped
-                elif before == _QUOTE:
+            while match := _CANDIDATE.search(data, position, stop + 4):
+                found, position = match.span()
+                if data[found - 1] != _NEWLINE:
                     quoted = True
-                position = found + 5
+                elif following := self._separator(found):
+                    return found, following, quoted, dropped
             if self.ended:
                 return len(data), None, quoted, dropped
             position = max(position, stop)

@@ -48,15 +48,13 @@ ARCHIVES: tuple[Archive, ...] = (ziparchive, tararchive)
 FORMATS: tuple[Format, ...] = (pst, msg, emlx, mbox, single)
 
 _TAKEOUT_PART = re.compile(r"-\d{3}\b")
-_DEFAULTS = Options()
 
 
 def size(path: str) -> int:
-    """How many bytes `read` will report. A pipe has 0."""
     status = _status(path)
     if status is not None and stat.S_ISREG(status.st_mode):
         with suppress(OSError, TextnbError):
-            file = File.from_disk(path, "", ignore)
+            file = File.from_disk(path, os.path.basename(path), ignore)
             try:
                 if _is_index(file):
                     return sum(_bytes_under(listed) for _, listed in index.entries(file) if listed)
@@ -65,21 +63,20 @@ def size(path: str) -> int:
     return 0 if status is None else _bytes_under(path)
 
 
-def read(
-    path: str, options: Options = _DEFAULTS, advance: Callable[[int], None] | None = None
-) -> Iterator[Item]:
-    """Stream every message or text at `path`. `advance` is told of the bytes consumed.
-
-    What cannot be read comes as an item with an error. A path that does not exist, or holds
-    no mail, raises InputError.
-    """
+def read(path: str, options: Options, advance: Count | None) -> Iterator[Item]:
+    # Outside the generator, so that a mistyped path fails at the call.
     _status(path)
     return _read(path, options, advance)
 
 
+def _is_descriptor(path: str) -> bool:
+    """Read these as pipes even when a file is behind them: opening one again may not rewind it."""
+    return path in ("-", "/dev/stdin") or path.startswith("/dev/fd/")
+
+
 def _status(path: str) -> os.stat_result | None:
     try:
-        return None if path == "-" else os.stat(path)
+        return None if _is_descriptor(path) else os.stat(path)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
 
@@ -148,10 +145,11 @@ class _Reader:
 
     def path(self, path: str, place: Place) -> Iterator[Item]:
         name = os.path.basename(path)
-        if path != "-" and os.path.isfile(path):
-            return self.guarded(lambda: File.from_disk(path, name, self.count), path, place)
-        if path != "-" and os.path.isdir(path):
-            return self.tree(Directory(path, self.count), place)
+        if not _is_descriptor(path):
+            if os.path.isfile(path):
+                return self.guarded(lambda: File.from_disk(path, name, self.count), path, place)
+            if os.path.isdir(path):
+                return self.tree(Directory(path, self.count), place)
         return self.guarded(lambda: _open_pipe(path), path, place)
 
     def guarded(
@@ -195,9 +193,12 @@ class _Reader:
 
     def other(self, file: File, place: Place) -> Iterator[Item]:
         """A file that is not mail. Among a mail program's folders, that is the program's own."""
-        if place.folder.kind in (Kind.MAILBOX, Kind.FOREIGN):
+        if mbox.is_expected(file):
+            if file.head.strip():
+                yield place.passed_over(file.source)
+        elif place.folder.kind in (Kind.MAILBOX, Kind.FOREIGN):
             return
-        if not single.is_text(file):
+        elif not single.is_text(file):
             yield place.passed_over(file.source)
         elif place.alone and index.matches(file):
             yield from self.index(file, place)
