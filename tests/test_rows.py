@@ -102,6 +102,17 @@ def test_unnamed_columns_go_by_position_and_short_rows_are_padded():
     )
 
 
+@pytest.mark.parametrize("header", ["", "label,text\n"])
+def test_export_details_above_two_columns_are_no_rows(header):
+    found = read(f"Report\nMade,today\n\n{header}ham,hi\n\nham,bye\nspam,win\nspam,now")[2]
+    assert found == [["ham", "hi"], ["ham", "bye"], ["spam", "win"], ["spam", "now"]]
+
+
+def test_an_empty_line_among_the_first_rows_loses_none():
+    assert len(read("Report\nlabel,text\nham,hi\n\nspam,win\nspam,now")[2]) == 3
+    assert len(read("ham,\nspam,win\n\nham,hi\nspam,now")[2]) == 4
+
+
 def test_one_column_keeps_its_commas():
     assert read('text\nhello, you\nbye\n"a, b"\nok')[2] == [
         ["hello, you"],

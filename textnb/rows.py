@@ -33,11 +33,11 @@ class Table(NamedTuple):
     """A column that has no name goes by its position: "1", "2" and so on."""
     has_header: bool
     rows: Iterator[list[str]]
-    """Each has one stripped cell per column. Empty rows are left out."""
+    """One stripped cell per column. Empty lines, and lines of bare separators, are left out."""
 
 
 def read_table(stream: BinaryIO, name: str, *, header: bool | None = None) -> Table:
-    """Read a table. `name` is for messages; `header` is guessed unless it is given.
+    """Read a table. `name` is its file name; `header` is guessed unless it is given.
 
     The encoding and the quoting are properties of the whole file, so its text is held in
     memory. Rows are parsed as they are asked for, which may raise InputError too.
@@ -49,8 +49,11 @@ def read_table(stream: BinaryIO, name: str, *, header: bool | None = None) -> Ta
         # Blank lines stand in for what is cut, so that messages give true line numbers.
         text = "\n" * len(_LINE_END.findall(opening[0])) + text[opening.end() :]
         text = text.rstrip().removesuffix("```") if opening["fence"] else text
-    if json_start := _JSON_START.match(text):
-        return _read_json(text, name, is_array=bool(json_start[1]))
+    if not text or text.isspace():
+        raise InputError(f"{name}: the file is empty")
+    json_start = _JSON_START.match(text)
+    if json_start or name.lower().endswith((".jsonl", ".ndjson")):
+        return _read_json(text, name, is_array=bool(json_start and json_start[1]))
     return _read_separated(text, name, opening["separator"] or _separator(text), header)
 
 
@@ -154,10 +157,11 @@ def _read_separated(text: str, name: str, separator: str, header: bool | None) -
                 'inside a cell as ""'
             ) from None
 
-    sample = [row for _, row in islice(numbered_rows(), _SAMPLE_ROWS)]
+    numbered = dict(islice(numbered_rows(), _SAMPLE_ROWS))
+    sample = list(numbered.values())
     if not sample:
         raise InputError(f"{name}: the file is empty")
-    skipped = _title_rows(sample)
+    skipped = _title_rows(sample, list(numbered))
     first, *rest = sample[skipped:]
     has_header = _is_header(first, rest) if header is None else header
     width = _used_width(first)
@@ -190,10 +194,17 @@ def _used_width(row: list[str]) -> int:
     return width
 
 
-def _title_rows(sample: list[list[str]]) -> int:
-    """How many rows of titles or export details stand above the header."""
+def _title_rows(sample: list[list[str]], lines: list[int]) -> int:
+    """How many rows of titles or export details stand above the table."""
     filled = [len(row) - row.count("") for row in sample]
     usual = median_high(filled)
+    if filled[0] == 1 < usual:
+        # Details of two cells look like rows of a narrow table, but for the empty line below.
+        for index, row in enumerate(sample[:-1][:_MAX_TITLE_ROWS]):
+            if filled[index] > 2 or _recurs(row, sample[index + 1 :]) or _has_usual_name(row):
+                break
+            if lines[index + 1] > lines[index] + 1 and filled[index + 1] >= usual:
+                return index + 1
     for index, row in enumerate(sample[:_MAX_TITLE_ROWS]):
         unnamed_index_column = not row[0] and filled[index] == usual - 1
         if filled[index] >= usual or filled[index] > max(2, usual / 2) or unnamed_index_column:
@@ -201,10 +212,9 @@ def _title_rows(sample: list[list[str]]) -> int:
     return 0
 
 
-def _could_be_names(first: list[str], rest: list[list[str]]) -> bool:
-    if sum(bool(_NUMBER.fullmatch(cell)) for cell in first) * 2 >= len(first):
-        return False
-    return not any(
+def _recurs(first: list[str], rest: list[list[str]]) -> bool:
+    """Whether a cell of the row appears again in its column, as labels do and names do not."""
+    return any(
         cell and cell == other
         for row in rest
         if row != first
@@ -212,10 +222,19 @@ def _could_be_names(first: list[str], rest: list[list[str]]) -> bool:
     )
 
 
+def _could_be_names(first: list[str], rest: list[list[str]]) -> bool:
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in first)
+    return numbers * 2 < len(first) and not _recurs(first, rest)
+
+
+def _has_usual_name(row: list[str]) -> bool:
+    return not _USUAL_NAMES.isdisjoint(map(name_key, row))
+
+
 def _is_header(first: list[str], rest: list[list[str]]) -> bool:
     if not _could_be_names(first, rest):
         return False
-    if _USUAL_NAMES.intersection(map(name_key, first)):
+    if _has_usual_name(first):
         return True
     is_unlike_a_column = False
     for index, cell in enumerate(first):
@@ -249,7 +268,7 @@ def _read_json(text: str, name: str, *, is_array: bool) -> Table:
     keys = list(dict.fromkeys(chain.from_iterable(objects(decoder))))
     rows = ([_json_cell(item.get(key)) for key in keys] for item in objects(decoder))
     columns = [_json_cell(key) or str(position) for position, key in enumerate(keys, 1)]
-    return Table(columns, True, filter(any, rows))
+    return Table(columns, True, rows)
 
 
 def _json_cell(value: object) -> str:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -98,6 +99,16 @@ def test_users_text_stays_text(textnb):
     assert r'[label="=x\"\\x1b[31m\\"]' in textnb("table", "show", "--dot").stdout
     for command in (["show"], ["classify"], ["classify", "--explain"]):
         assert "\x1b" not in textnb("table", *command, input=query).stdout
+
+
+def test_output_is_utf_8_in_any_locale(textnb, trained):
+    ascii_only = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    assert "├─ age".encode() in textnb("table", "show", input=b"", env=ascii_only).stdout
+
+
+def test_two_columns_of_one_name_are_refused(textnb, trained):
+    result = textnb("table", "classify", input="age,age\n>40,<=30\n", status=1)
+    assert "2 columns are named 'age'" in result.stderr
 
 
 def test_numbers_stay_numbers():

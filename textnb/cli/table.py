@@ -1,5 +1,6 @@
 """The `table` commands: classifiers for rows of attributes."""
 
+import io
 import sys
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
@@ -43,6 +44,13 @@ Bins = Annotated[
 NoHeader = Annotated[
     bool, typer.Option("--no-header", help="The first row is data; the columns are 1, 2, 3...")
 ]
+
+
+@app.callback()
+def _write_utf8() -> None:
+    """Results are often saved for other programs, so they do not follow the locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
 
 
 @app.command()

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,9 +46,7 @@ def uses_decimal_comma(cells: Iterable[str]) -> bool | None:
 
 def to_numbers(cells: Sequence[str], decimal_comma: bool) -> Floats:
     """The cells as numbers, with NaN for each that is not a finite number."""
-    numbers = np.fromiter(
-        (_number(cell, decimal_comma) for cell in cells), dtype=np.float64, count=len(cells)
-    )
+    numbers = np.fromiter(map(_number, cells, repeat(decimal_comma)), np.float64, len(cells))
     numbers[np.isinf(numbers)] = np.nan
     return numbers
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -27,6 +28,17 @@ class Dataset:
 
 
 def open_table(source: Source, header: bool) -> Table:
+    table = _read(source, header)
+    for name, count in Counter(table.columns).most_common(1):
+        if count > 1:
+            raise InputError(
+                f"{count} columns are named {name[:40]!r}; rename them, or use --no-header if "
+                "the first row is data"
+            )
+    return table
+
+
+def _read(source: Source, header: bool) -> Table:
     if isinstance(source, str | os.PathLike):
         if source == "-":
             return read_table(sys.stdin.buffer, "standard input", header=header)
@@ -115,11 +127,7 @@ def _column_readers(
             f"{limit:,}; use --ignore or a simpler --structure"
         )
     readers: dict[int, ColumnReader] = {}
-    seen: set[str] = set()
     for index, name in enumerate(table.columns):
-        if name in seen:
-            raise InputError(f"two columns are named {name!r}; rename one")
-        seen.add(name)
         if index not in ignored:
             readers[index] = ColumnReader(
                 name,

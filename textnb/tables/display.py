@@ -56,7 +56,7 @@ def prediction_csv(
     model: TableModel, columns: list[str], predictions: Iterable[Prediction]
 ) -> Iterator[list[object]]:
     numbers = [f"{kind}({label})" for kind in ("P", "joint") for label in model.classes]
-    heads = [*dict.fromkeys(columns), f"predicted {model.target}", *numbers]
+    heads = [*columns, f"predicted {model.target}", *numbers]
     yield [*map(spreadsheet_cell, heads)]
     for prediction in predictions:
         texts = map(spreadsheet_cell, [*prediction.row.values(), prediction.label or ""])
