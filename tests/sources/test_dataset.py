@@ -42,6 +42,9 @@ SAVED = {
     "text-first.csv": lines("", "{text},{label}\n"),
     "ids.csv": lines(",wording,kind\n", "{n},{text},{label}\n"),
     "spelling.csv": lines("label,text\n", "{label},{text}\n").replace("\nspam,", "\nSPAM ,", 1),
+    "typed.csv": lines("label,text\n", "{label},{text}\n")
+    .replace("\nspam,", "\nｓｐａｍ.,", 1)
+    .replace("\nham,", "\nNot spam,", 1),
     "flag.csv": lines("text,is_spam\n", "{text},{label}\n")
     .replace(",ham", ",0")
     .replace(",spam", ",1"),
@@ -75,6 +78,11 @@ def test_columns_that_are_not_obvious_must_be_named(tmp_path):
 def test_no_label_column_is_needed_to_classify_or_with_a_label(tmp_path, options, label):
     found = pairs(tmp_path, "a.csv", lines("id,text\n", "{n},{text}\n"), **options)
     assert found == [(label, text) for _, text in ROWS]
+
+
+def test_numbers_are_not_taken_for_the_texts(tmp_path):
+    with pytest.raises(UsageError, match="--text-column"):
+        pairs(tmp_path, "a.csv", "id,label\n1,spam\n2,ham\n")
 
 
 def test_an_explicit_label_does_not_overrule_spam_rows(tmp_path):

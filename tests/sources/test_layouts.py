@@ -145,7 +145,7 @@ LAYOUTS = {
         {("work", "ham"): 2, ("junk", "spam"): 2},
     ),
     "saved messages": (
-        {"Inbox/a.eml": M, "Work/a.eml": M, "Junk/a.eml": M, "Sent/a.eml": M},
+        {"Inbox/a.eml": M, "Work/a.txt": b"words", "Junk/a.eml": M, "Sent/a.eml": M},
         {("Inbox", "ham"): 1, ("Work", "ham"): 1, ("Junk", "spam"): 1, ("Sent", "sent"): 1},
     ),
     "classes": (

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING, BinaryIO, cast
 
-from textnb.errors import UsageError
+from textnb.errors import InputError, UsageError
 from textnb.item import HAM, SPAM, Item
 from textnb.sources import names
 from textnb.sources.files import File
@@ -76,7 +76,7 @@ def read(file: File, place: Place) -> Iterator[Item]:
     is_flag = label is not None and _key(table.columns[label]) in _SPAM_FLAG_NAMES
 
     places = {"": place} if label is None else {}
-    for number, row in enumerate(chain(sample, table.rows), 1):
+    for number, row in enumerate(chain(sample, _rest(table)), 1):
         value = "" if label is None else row[label]
         if value not in places:
             name = names.fold(value)
@@ -85,12 +85,19 @@ def read(file: File, place: Place) -> Iterator[Item]:
         yield Item(content, f"{file.source}#{number}", *places[value].default)
 
 
+def _rest(table: "Table") -> Iterator[list[str]]:
+    try:
+        yield from table.rows
+    except InputError as error:
+        raise InputError(f"{error} (no row from there on was read)") from None
+
+
 def _key(name: str) -> str:
     return names.fold(name.replace("_", " "))
 
 
 def _is_spam_column(cells: Sequence[str]) -> bool:
-    return sum(names.fold(cell) in (SPAM, HAM) for cell in cells) > 0.8 * len(cells)
+    return sum(names.side(cell) is not None for cell in cells) > 0.8 * len(cells)
 
 
 def _could_be_labels(cells: Sequence[str]) -> bool:
@@ -139,7 +146,7 @@ class _Columns:
             if at != label
         ]
         sizes.sort(reverse=True)
-        if len(sizes) == 1 or (sizes and sizes[0][0] > 2 * sizes[1][0]):
+        if sizes and sizes[0][0] > 2 * sum(size for size, _ in sizes[1:2]):
             return sizes[0][1]
         raise self._refusal("name the column of texts with --text-column")
 

@@ -105,6 +105,8 @@ class File:
     """Whether its place shows that it is one message, whatever it looks like."""
     is_mailbox = False
     """Whether its place shows that it is a folder of mail, even if it holds only one message."""
+    is_saved_text = False
+    """Whether a person put it among mail, so that it counts even with no headers."""
     path: str | None = None
     """Its path, if these very bytes are a regular file on disk."""
     reopen: Opener | None = None

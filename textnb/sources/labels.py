@@ -67,7 +67,7 @@ UNMARKED = Marks()
 
 def class_name(value: str) -> str:
     """The class that a label value or a folder's name stands for."""
-    return HAM if names.means_not_spam(value) else fold(value)
+    return names.side(value) or fold(value)
 
 
 def role_of(path: Sequence[str]) -> str | None:
@@ -134,8 +134,8 @@ def _by_folder(folder: Folder, options: Options, mapping: Mapping[str, str]) -> 
     role = special or role_of(whole)
     if role in LEFT_OUT:
         return Decision(None, shown, role)
-    if role == SPAM:
-        return Decision(SPAM, shown)
+    if role in (SPAM, HAM):
+        return Decision(role, shown)
     if options.folders_as_classes and shown:
         return Decision(class_name(shown), shown)
     return Decision(HAM if role or folder.kind is Kind.MAILBOX else None, shown)

@@ -83,6 +83,7 @@ class Layout:
 
     def _export_rule(self, dirs: Dirs) -> Rule:
         files = set(self.tree.listing.get(dirs, ()))
+        is_by_hand = bool(self.survey.mail_path(dirs)) and not self.survey.is_store
         is_proton = proton.is_export(files)
         if is_proton:
             place = Place(self.options, Folder())
@@ -92,6 +93,7 @@ class Layout:
         def prepare(file: File) -> None:
             _note_suffix(file)
             file.is_message |= file.name.isdigit() and ".mh_sequences" in files
+            file.is_saved_text = is_by_hand and file.name.endswith(".txt")
             file.is_mailbox = f"{file.name}.msf" in files
             if is_proton and file.is_message:
                 if (dirs, file.name) in self._proton:

@@ -29,6 +29,8 @@ _CANDIDATE = re.compile(rb"From (?<=[\n>]From )")
 _QUOTED = re.compile(rb"\n>(>*From )")
 _GAP = re.compile(rb"[\r\n]{0,4}")
 _LOOKAHEAD = 16 << 10
+# Checking a Content-Length means holding that many bytes, whoever wrote the number.
+_MAX_STATED_LENGTH = 64 << 20
 _NEWLINE = ord("\n")
 
 Message = tuple[bytes | None, Fields]
@@ -179,7 +181,7 @@ class _Splitter:
         """
         value = fields[b"Content-Length"].strip()
         length = int(value) if value.isdigit() and len(value) < 12 else 0
-        if body + length <= following or length > limits.MAX_MESSAGE_BYTES:
+        if body + length <= following or length > _MAX_STATED_LENGTH:
             return end, following, quoted
         while not self.ended and len(self.data) < body + length + _LOOKAHEAD:
             moved = self._extend()

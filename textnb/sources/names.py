@@ -108,8 +108,8 @@ SPECIAL_USE = {
 
 
 def fold(name: str) -> str:
-    """One spelling for names that differ only in case, spacing or Unicode composition."""
-    return " ".join(unicodedata.normalize("NFC", name).lower().split())
+    """One spelling for names that differ only in case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", name).lower().split())
 
 
 def _loose(name: str) -> str:
@@ -120,9 +120,9 @@ def _listed(names: str) -> list[str]:
     return [" ".join(name.split()) for name in names.split(",")]
 
 
-_ROLES = {name: role for role, names in _NAMES.items() for name in _listed(names)}
+_ROLES = {_loose(name): role for role, names in _NAMES.items() for name in _listed(names)}
 _STATE_NAMES = frozenset(_listed(_STATES))
-_NOT_SPAM_NAMES = frozenset(_listed(_NOT_SPAM))
+_HAM_VALUES = frozenset([HAM, *_listed(_NOT_SPAM)])
 
 
 @lru_cache(maxsize=4096)
@@ -137,5 +137,7 @@ def is_state(label: str) -> bool:
     return name in _STATE_NAMES or name.startswith(_CATEGORY)
 
 
-def means_not_spam(name: str) -> bool:
-    return _loose(name) in _NOT_SPAM_NAMES
+def side(value: str) -> str | None:
+    """`spam` or `ham`, if a label value can mean nothing else."""
+    name = _loose(value).rstrip(".")
+    return SPAM if name == SPAM else HAM if name in _HAM_VALUES else None

@@ -196,7 +196,7 @@ class _Reader:
         if mbox.is_expected(file):
             if file.head.strip():
                 yield place.passed_over(file.source)
-        elif place.folder.kind in (Kind.MAILBOX, Kind.FOREIGN):
+        elif place.folder.kind in (Kind.MAILBOX, Kind.FOREIGN) and not file.is_saved_text:
             return
         elif not single.is_text(file):
             yield place.passed_over(file.source)

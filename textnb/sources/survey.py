@@ -29,12 +29,8 @@ class Survey:
     @cached_property
     def is_export(self) -> bool:
         """Whether these are a mail program's folders, rather than one for each class."""
-        listing = self.tree.listing
-        for dirs, files in listing.items():
-            if self.is_maildir(dirs) or any(map(folders.is_package, (self.tree.name, *dirs))):
-                return True
-            if any(name.endswith(_STORE_MARKERS) for name in files):
-                return True
+        if self.is_store:
+            return True
         if self.is_spam_and_ham:
             return False
         roles = set(map(names.role, self._folder_names))
@@ -42,6 +38,16 @@ class Survey:
             return True
         # Mailboxes side by side, perhaps with more in subfolders.
         return bool(self._mailbox_files.get(self._wrapper)) and not self.is_one_side
+
+    @cached_property
+    def is_store(self) -> bool:
+        """Whether a mail program has left files or directories of its own."""
+        return any(
+            self.is_maildir(dirs)
+            or any(map(folders.is_package, (self.tree.name, *dirs)))
+            or any(name.endswith(_STORE_MARKERS) for name in files)
+            for dirs, files in self.tree.listing.items()
+        )
 
     @cached_property
     def is_spam_and_ham(self) -> bool:
