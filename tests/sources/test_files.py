@@ -8,6 +8,8 @@ import sys
 import threading
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sources.mailboxes import ALL_MAIL, emlx, gmail, mail, mbox, read, table, tarred, write, zipped
 
 from textnb import limits, sources
@@ -146,6 +148,19 @@ def test_a_download_cut_short(tmp_path):
     assert [item.content for item in items[:2]] == [M, LARGE]
     assert all("damaged" in item.error for item in items[2:])
     assert len(items) > 2
+
+
+SOUND = [pack({"Inbox": mbox(M, M), "Junk/1.emlx": emlx(M)}) for pack in (zipped, tarred)]
+
+
+@given(st.sampled_from(SOUND), st.integers(0, 400), st.integers(0, 40), st.binary(max_size=8))
+def test_damage_anywhere_in_an_archive_is_reported_not_raised(tmp_path, data, at, cut, noise):
+    try:
+        items = one(tmp_path, "a", data[:at] + noise + data[at + cut :])
+    except InputError as error:
+        assert "no mail" in str(error)
+    else:
+        assert all(item.content or item.error or item.skip for item in items)
 
 
 def test_nesting_limit(tmp_path):

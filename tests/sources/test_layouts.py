@@ -217,6 +217,12 @@ def test_one_folder_of_a_maildir(tmp_path, tail):
     assert table(f"{tmp_path}/.Trash{tail}", label="spam") == {("Trash", "spam"): 1}
 
 
+def test_a_linked_folder_is_read_once_under_its_real_name(tmp_path):
+    write(tmp_path, MAILDIR)
+    (tmp_path / ".Annoying").symlink_to(".Junk")
+    assert table(tmp_path) == LAYOUTS["Maildir++"][1]
+
+
 def test_one_apple_package(tmp_path):
     write(tmp_path, LAYOUTS["Apple export"][0])
     assert table(tmp_path / "Junk.mbox") == {("Junk", "spam"): 1}

@@ -90,7 +90,10 @@ class Directory(Tree):
                 found.append((dirs, path, error))
                 continue
             found.append((dirs, path, files))
-            pending += [((*dirs, name), os.path.join(path, name)) for name in reversed(folders)]
+            for name in reversed(folders):
+                child = os.path.join(path, name)
+                # Links go last, so that a folder with two names is read under its real one.
+                pending.insert(0 if os.path.islink(child) else len(pending), ((*dirs, name), child))
         return found
 
     @cached_property
