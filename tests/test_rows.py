@@ -103,8 +103,9 @@ def test_unnamed_columns_go_by_position_and_short_rows_are_padded():
 
 
 @pytest.mark.parametrize("header", ["", "label,text\n"])
-def test_export_details_above_two_columns_are_no_rows(header):
-    found = read(f"Report\nMade,today\n\n{header}ham,hi\n\nham,bye\nspam,win\nspam,now")[2]
+@pytest.mark.parametrize("details", ["Report\nMade,today\n\n", "# Made today\n# By export\n"])
+def test_export_details_above_two_columns_are_no_rows(details, header):
+    found = read(f"{details}{header}ham,hi\n\nham,bye\nspam,win\nspam,now")[2]
     assert found == [["ham", "hi"], ["ham", "bye"], ["spam", "win"], ["spam", "now"]]
 
 

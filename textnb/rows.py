@@ -208,7 +208,9 @@ def _title_rows(sample: list[list[str]], lines: list[int]) -> int:
     for index, row in enumerate(sample[:_MAX_TITLE_ROWS]):
         unnamed_index_column = not row[0] and filled[index] == usual - 1
         if filled[index] >= usual or filled[index] > max(2, usual / 2) or unnamed_index_column:
-            return index if _could_be_names(row, sample[index + 1 :]) else 0
+            rest = sample[index + 1 :]
+            is_prose = all(len(top) == 1 and not _recurs(top, rest) for top in sample[:index])
+            return index if is_prose or _could_be_names(row, rest) else 0
     return 0
 
 
