@@ -43,9 +43,9 @@ def test_text_is_a_string(tmp_path, text, encoding):
     assert [item.content for item in one(tmp_path, "a", text.encode(encoding))] == [text]
 
 
-@pytest.mark.parametrize("count", [None, 3, 99_999, "with the property list"])
+@pytest.mark.parametrize("count", [None, 3, len(mail(body="")), 99_999, "with the property list"])
 def test_emlx_with_any_count(tmp_path, count):
-    message = mail(body='<?xml version="1.0"?><a/>\n')
+    message = mail(body='<?xml version="1.0"?><plist></plist>\n<?xml')
     if isinstance(count, str):
         count = len(emlx(message, 1 << 24).partition(b"\n")[2])
     (item,) = one(tmp_path, "1.emlx", emlx(message, 1 << 24, count))

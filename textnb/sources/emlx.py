@@ -11,7 +11,7 @@ from textnb.sources.labels import UNMARKED, Marks
 from textnb.sources.place import Place
 
 _COUNT = re.compile(rb"(\d{1,12})[ \t]*\r?\n")
-_PLIST = re.compile(rb"\s*<\?xml[^>]*>\s*(?:<!DOCTYPE plist[^>]*>\s*)?<plist")
+_PLIST = re.compile(rb"<\?xml[^>]*>\s*(?:<!DOCTYPE plist[^>]*>\s*)?<plist")
 _FLAGS = re.compile(rb"<key>flags</key>\s*<integer>(\d{1,20})</integer>")
 _FLAG_BITS = {1: "\\Deleted", 6: "\\Draft", 24: "$Junk", 25: "$NotJunk"}
 
@@ -33,12 +33,12 @@ def parse(data: bytes) -> tuple[bytes, Marks]:
     if count is None:
         raise InputError("not an .emlx file")
     start = count.end()
-    end = start + int(count[1])
-    if not _PLIST.match(data, end):
-        # The count goes stale when Mail moves attachments out, or a copy changes the line ends.
-        end = data.rfind(b"<?xml", start)
-        if end < 0 or not _PLIST.match(data, end):
-            end = len(data)
+    # The count goes stale when Mail moves attachments out, or a copy changes the line ends.
+    # So the message ends where the last property list starts, if that is Mail's own.
+    end = data.rfind(b"<?xml", start)
+    is_own = end == start + int(count[1]) or b"</plist>" in data[-16:]
+    if end < 0 or not (is_own and _PLIST.match(data, end)):
+        end = len(data)
     flags = _FLAGS.search(data, end)
     if flags is None:
         return data[start:end], UNMARKED
