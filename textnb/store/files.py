@@ -58,6 +58,23 @@ def may_write(path: str) -> bool:
     return os.access(path, os.W_OK) and os.access(os.path.dirname(os.path.realpath(path)), os.W_OK)
 
 
+def check_writable(path: str) -> None:
+    """Fail before long work rather than after it."""
+    nearest = path
+    while not os.path.exists(nearest):
+        nearest = os.path.dirname(nearest)
+    if not (may_write(path) if nearest == path else os.access(nearest, os.W_OK)):
+        raise ModelError(f"{path}: no permission to write the model or its folder")
+
+
+def has_journal(path: str) -> bool:
+    return os.path.exists(os.path.realpath(path) + "-wal")
+
+
+def size(path: str) -> int:
+    return os.path.getsize(path)
+
+
 def open_existing(path: str, kind: Kind) -> sqlite3.Connection:
     """Open a model, upgrading an older format. This never creates a file."""
     missing = ModelError(f"no model at {path}: run `{kind.train_command}` first")
@@ -91,10 +108,9 @@ def exists(path: str, kind: Kind) -> bool:
 @contextmanager
 def writing(path: str, kind: Kind) -> Iterator[sqlite3.Connection]:
     """One all-or-nothing write, which creates or upgrades the model if need be."""
+    check_writable(path)
     if not os.path.exists(path):
         create_private(path)
-    if not may_write(path):
-        raise ModelError(f"{path}: no permission to write the model or its folder")
     with reporting(path), closing(_connect(path)) as connection:
         _format_version(connection, path, kind)
         _enable_wal(connection)
@@ -102,6 +118,26 @@ def writing(path: str, kind: Kind) -> Iterator[sqlite3.Connection]:
             if _format_version(connection, path, kind) < kind.version:
                 _migrate(connection, kind)
             yield connection
+
+
+def compact(path: str, kind: Kind) -> int:
+    """Give unused space back, and return the size that the file comes to."""
+    with closing(open_existing(path, kind)) as connection, reporting(path):
+        connection.execute("VACUUM")
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        return int(connection.execute(sql).fetchone()[0])
+
+
+def copy(path: str, destination: str, kind: Kind) -> None:
+    """Copy one state of a model in one transaction, so the copy's readers never see half."""
+    with closing(open_existing(path, kind)) as source:
+        if exists(destination, kind) and os.path.samefile(path, destination):
+            raise ModelError(f"{destination}: that is the model itself")
+        check_writable(destination)
+        create_private(destination)
+        with reporting(destination), closing(_connect(destination)) as target:
+            source.backup(target)
 
 
 @contextmanager
@@ -124,7 +160,7 @@ def _connect(path: str) -> sqlite3.Connection:
         raise ModelError(f"{path}: no permission to read the model")
     if may_write(path):
         mode = "mode=rw"
-    elif os.path.exists(os.path.realpath(path) + "-wal"):
+    elif has_journal(path):
         mode = "mode=ro"
     else:
         # Otherwise SQLite makes journal files: it cannot in a read-only folder, and

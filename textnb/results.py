@@ -1,0 +1,119 @@
+"""What `Model` returns."""
+
+from typing import Literal, NamedTuple
+
+from textnb.item import SPAM
+
+Outcome = Literal["learned", "known", "relabelled"]
+
+
+class Result(NamedTuple):
+    source: str
+    label: str
+    """The most probable class."""
+    verdict: str
+    """That class, or `unsure`."""
+    probabilities: dict[str, float]
+    log_probabilities: dict[str, float]
+    subject: str
+    """Or the start of a plain text."""
+
+    @property
+    def score(self) -> float:
+        """The probability of spam or, in a model of other classes, of `label`."""
+        if self.probabilities.keys() == {"ham"}:
+            return 0.0
+        return self.probabilities.get(SPAM, self.probabilities[self.label])
+
+
+class Failure(NamedTuple):
+    """A message that could not be read."""
+
+    source: str
+    error: str
+
+
+class Clue(NamedTuple):
+    token: str
+    contribution: float
+    messages: dict[str, int]
+    """How many messages of each class had the token."""
+
+
+class Explanation(NamedTuple):
+    """`base` and the clues' contributions add up to `log_odds`, of `towards` against `against`."""
+
+    result: Result
+    towards: str
+    against: str
+    log_odds: float
+    base: float
+    clues: list[Clue]
+    """The strongest first."""
+
+
+class TopWord(NamedTuple):
+    token: str
+    messages: int
+    other_messages: int
+    ratio: float
+    """How many times as common it is in this class as in the others, after smoothing."""
+
+
+class Status(NamedTuple):
+    path: str
+    bytes: int
+    method: str
+    alpha: float
+    stem: str
+    spam_cutoff: float
+    ham_cutoff: float
+    messages: dict[str, int]
+    vocabulary: int
+    ready: bool
+    advice: str | None
+    """What a model that is not ready lacks."""
+
+
+class Record(NamedTuple):
+    """A learned message, with enough to recognise it."""
+
+    digest: bytes
+    label: str
+    subject: str
+    sender: str
+    date: str
+    source: str
+    learned_at: int
+    """In seconds since 1970."""
+
+    @property
+    def id(self) -> str:
+        return self.digest[:6].hex()
+
+
+class FolderCount(NamedTuple):
+    folder: str
+    label: str | None
+    skip: str | None
+    messages: int
+
+
+class TrainReport(NamedTuple):
+    folders: list[FolderCount]
+    outcomes: dict[str, dict[Outcome, int]]
+    """By class."""
+    failures: list[Failure]
+    conflicts: list[Record]
+    """Messages that came with two labels, each under the label that won."""
+
+    @property
+    def skipped(self) -> int:
+        return sum(each.messages for each in self.folders if each.label is None)
+
+
+class Pruned(NamedTuple):
+    removed: int
+    kept: int
+    bytes_before: int
+    bytes_after: int

@@ -1,0 +1,1 @@
+"""Gathering labelled messages, and changing a model's ledger and counts."""

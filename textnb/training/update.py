@@ -1,0 +1,136 @@
+"""Brings a model's counts up to date with its ledger: by a step a message, or by a refit."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from textnb.bayes.packing import pack, unpack
+from textnb.bayes.scorer import Scorer
+from textnb.bayes.summary import Summary
+from textnb.results import Outcome, Record
+from textnb.store.changes import Changes
+from textnb.store.queries import Queries
+from textnb.training.intake import Entry, Intake, check_class_count
+
+if TYPE_CHECKING:
+    from textnb.bayes.ledger import Ledger
+
+# A refit takes about a second for each 20,000 messages, and a step a few milliseconds.
+_SMALL_LEDGER = 300
+_QUICK_LEDGER = 30_000
+_SMALL_CLASS = 50
+_MAX_STEPS = 50
+_STALE_SHARE = 0.1
+_LARGEST_UNASKED_REFIT = 100_000
+"""Sieve gives a program 10 seconds, so one message never makes a larger ledger refit."""
+
+
+def learn(store: Changes, intake: Intake) -> dict[str, Counter[Outcome]]:
+    outcomes: dict[str, Counter[Outcome]] = {
+        label: Counter({"known": repeats}) for label, repeats in intake.repeats.items()
+    }
+    new, moved = [], []
+    for record, packed in intake.entries.values():
+        known = store.record(record.digest)
+        outcome: Outcome = "known"
+        if known is None:
+            outcome = "learned"
+            new.append((record, packed))
+        elif known.label != record.label:
+            outcome = "relabelled"
+            moved.append(record)
+        outcomes.setdefault(record.label, Counter())[outcome] += 1
+    _change(store, new, list(intake.vocabulary), moved)
+    return outcomes
+
+
+def relabel(store: Changes, records: list[Record]) -> None:
+    """Give messages of the ledger the labels of these records."""
+    _change(store, [], [], records)
+
+
+def forget(store: Changes, records: Collection[Record]) -> None:
+    digests = [record.digest for record in records]
+    if _wants_refit(store.summary(), records):
+        store.remove_messages(digests)
+        refit(store)
+    else:
+        for digest in digests:
+            store.uncount(digest)
+        store.remove_messages(digests)
+
+
+def refit(store: Changes) -> None:
+    from textnb.bayes.fit import Fit
+
+    store.clear_counts()
+    summary = store.summary()
+    if summary.classes:
+        ledger, message_ids = read_ledger(store, summary)
+        fit = Fit(ledger, summary.settings.method, summary.settings.alpha)
+        store.save_fit(fit, message_ids, [each.id for each in summary.classes])
+
+
+def read_ledger(store: Queries, summary: Summary) -> tuple["Ledger", list[int]]:
+    """The ledger in digest order with classes in label order, and its messages' ids."""
+    import numpy as np
+
+    from textnb.bayes.ledger import Ledger
+
+    rows = store.ledger()
+    columns = {each.id: column for column, each in enumerate(summary.classes)}
+    labels = np.array([columns[class_id] for _, class_id, _ in rows], np.intp)
+    ledger = Ledger([row[2] for row in rows], labels, len(columns), store.token_id_limit())
+    return ledger, [row[0] for row in rows]
+
+
+def _change(store: Changes, new: list[Entry], vocabulary: list[str], moved: list[Record]) -> None:
+    summary = store.summary()
+    changed = [record for record, _ in new] + moved
+    check_class_count(len(summary.sizes.keys() | {record.label for record in changed}))
+    if _wants_refit(summary, changed):
+        if new:
+            store.add_messages(_renumbered(new, store.intern(vocabulary)))
+        for record in moved:
+            store.move_message(record)
+        refit(store)
+        return
+    for record, packed in new:
+        _step(store, record, [vocabulary[token_id] for token_id in unpack(packed)])
+    for record in moved:
+        tokens = store.message_tokens(record.digest)
+        store.uncount(record.digest)
+        store.remove_messages([record.digest])
+        _step(store, record, tokens)
+
+
+def _wants_refit(summary: Summary, changed: Collection[Record]) -> bool:
+    sizes = summary.sizes
+    size = sum(sizes.values())
+    if not changed:
+        return False
+    if size <= _SMALL_LEDGER or len(changed) > _MAX_STEPS:
+        return True
+    smallest = min(sizes.get(record.label, 0) for record in changed)
+    if size <= _QUICK_LEDGER and (len(changed) > 1 or smallest < _SMALL_CLASS):
+        return True
+    is_stale = summary.unfitted + len(changed) > _STALE_SHARE * size
+    return smallest == 0 or (is_stale and (len(changed) > 1 or size <= _LARGEST_UNASKED_REFIT))
+
+
+def _step(store: Changes, record: Record, tokens: list[str]) -> None:
+    class_id = store.class_id(record.label)
+    weight = Scorer(store.summary()).weight(tokens, store.counts, class_id)
+    distinct = list(dict.fromkeys(tokens))
+    ids = dict(zip(distinct, store.intern(distinct), strict=True))
+    store.add_messages([(record, pack([ids[token] for token in tokens]))])
+    store.count(record.digest, weight)
+
+
+def _renumbered(entries: list[Entry], table: list[int]) -> list[Entry]:
+    import numpy as np
+
+    ids = np.array(table, "<u4")
+    return [
+        (record, ids.take(np.frombuffer(packed, "<u4")).tobytes()) for record, packed in entries
+    ]

@@ -1,0 +1,91 @@
+"""Spreads a stream of messages over all cores, in order and in bounded memory."""
+
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from textnb.errors import TextnbError
+from textnb.item import Item
+
+T = TypeVar("T")
+
+_BATCH_BYTES = 1 << 20
+_ITEM_BYTES = 500
+"""What an item costs beside its content, so that short texts make batches of like work."""
+_QUEUED_BYTES = 24 << 20
+_MAX_WORKERS = 8
+
+_job: Callable[[list[Item]], Any]
+
+
+def map_batches(job: Callable[[list[Item]], T], items: Iterable[Item]) -> Iterator[T]:
+    """Call `job` on batches of items. Each worker has its own copy of the job's state."""
+    batches = _batches(items)
+    first = list(islice(batches, 2))
+    workers = min(_cores(), _MAX_WORKERS)
+    if len(first) < 2 or workers < 2 or not hasattr(os, "fork"):
+        yield from (job(batch) for batch, _ in chain(first, batches))
+        return
+
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (job,))
+    pending: deque[tuple[Future[T], int]] = deque()
+    try:
+        for batch, size in chain(first, batches):
+            pending.append((pool.submit(_run_job, batch), size))
+            while pending and (
+                pending[0][0].done() or sum(size for _, size in pending) > _QUEUED_BYTES
+            ):
+                yield pending.popleft()[0].result()
+        while pending:
+            yield pending.popleft()[0].result()
+    except BrokenExecutor:
+        raise TextnbError("a worker process was killed, perhaps for lack of memory") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _batches(items: Iterable[Item]) -> Iterator[tuple[list[Item], int]]:
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += len(item.content) + _ITEM_BYTES
+        if size >= _BATCH_BYTES:
+            yield batch, size
+            batch, size = [], 0
+    if batch:
+        yield batch, size
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _start_worker(job: Callable[[list[Item]], Any]) -> None:
+    import gc
+    from threading import Thread
+
+    global _job
+    _job = job
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Nothing here makes cycles, and collecting would walk the vocabulary again and again.
+    gc.freeze()
+    gc.set_threshold(100_000)
+    Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run_job(batch: list[Item]) -> Any:
+    return _job(batch)
