@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -47,3 +48,12 @@ def textnb(executable):
         return result
 
     return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Where every program is meant to be installed, a skipped test is a failed one."""
+    report = yield
+    if report.skipped and os.environ.get("TEXTNB_NO_SKIPS"):
+        report.outcome = "failed"
+    return report

@@ -1,11 +1,24 @@
 """The `textnb` executable."""
 
+import sys
 
-def main() -> None:
+from textnb.delivery.pipe import classify_message, filter_message
+from textnb.terminal import guarded
+
+_EVERYDAY = {"filter": filter_message, "classify": classify_message}
+
+
+def main() -> int:
+    # Importing Typer takes several times as long as scoring a message.
+    match sys.argv[1:]:
+        case [command] if command in _EVERYDAY:
+            return guarded(lambda: _EVERYDAY[command](None))
+        case [command, "--model", path] if command in _EVERYDAY:
+            return guarded(lambda: _EVERYDAY[command](path))
     from textnb.cli import run
 
-    run()
+    return run()
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -1,0 +1,132 @@
+"""The arguments that name mail, and the items that they stand for."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from textnb.cli.common import console
+from textnb.delivery.pipe import read_message
+from textnb.errors import UsageError
+from textnb.item import HAM, SPAM, Item
+
+if TYPE_CHECKING:
+    from textnb.sources import Options
+
+Paths = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[PATH]...",
+        help="Exports, mailboxes, folders, messages or data sets. Default: one message on "
+        "standard input.",
+    ),
+]
+SpamPaths = Annotated[
+    list[str] | None, typer.Option("--spam", metavar="PATH", help="Mail that is all spam.")
+]
+HamPaths = Annotated[
+    list[str] | None, typer.Option("--ham", metavar="PATH", help="Mail that is all good.")
+]
+Texts = Annotated[
+    list[str] | None, typer.Option("--text", metavar="T", help="Plain text in place of a message.")
+]
+Mappings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--map",
+        metavar="NAME=CLASS",
+        help="Take a folder or label as spam, ham, another class, or skip. Repeatable.",
+    ),
+]
+FoldersAsClasses = Annotated[
+    bool,
+    typer.Option("--folders-as-classes", help="Make each mail folder a class, to sort by topic."),
+]
+LabelColumn = Annotated[
+    str | None, typer.Option(metavar="COL", help="A data set's column of labels.")
+]
+TextColumn = Annotated[str | None, typer.Option(metavar="COL", help="A data set's column of text.")]
+
+Source = tuple[str, "Options"]
+
+
+def reading_options(
+    mappings: list[str] | None,
+    folders_as_classes: bool = False,
+    label_column: str | None = None,
+    text_column: str | None = None,
+) -> "Options":
+    from textnb.sources import Options
+
+    mapping = {}
+    for each in mappings or []:
+        name, _, label = each.rpartition("=")
+        if not (name.strip() and label.strip()):
+            raise UsageError(f"--map takes NAME=spam, ham, skip or another class, not {each!r}")
+        mapping[name] = label
+    return Options(None, mapping, folders_as_classes, label_column, text_column)
+
+
+def labelled_sources(
+    paths: list[str] | None, spam: list[str] | None, ham: list[str] | None, options: "Options"
+) -> list[Source]:
+    return [
+        *((path, options) for path in paths or []),
+        *((path, options._replace(label=SPAM)) for path in spam or []),
+        *((path, options._replace(label=HAM)) for path in ham or []),
+    ]
+
+
+def unlabelled(
+    paths: list[str] | None, texts: list[str] | None, text_column: str | None = None
+) -> Iterable[Item]:
+    """The texts and the mail at the paths or, with neither, the message on standard input."""
+    if not paths:
+        return [Item(text) for text in texts] if texts else [Item(read_message())]
+    from textnb import sources
+
+    options = sources.Options(text_column=text_column, labelled=False)
+    return chain(map(Item, texts or []), *[sources.read(path, options, None) for path in paths])
+
+
+@contextmanager
+def reading(named: list[Source]) -> Iterator[Iterable[Item]]:
+    """The items of the sources, with a progress bar. A mistyped path fails before any is read."""
+    from textnb import sources
+
+    with _progress(lambda: sum(sources.size(path) for path, _ in named)) as advance:
+        yield chain(*[sources.read(path, options, advance) for path, options in named])
+
+
+@contextmanager
+def _progress(measure: Callable[[], int]) -> Iterator[Callable[[int], None] | None]:
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield None
+        return
+    from rich import progress
+
+    columns = (
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.DownloadColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    # No refresh thread: workers are forked while the bar is up.
+    with progress.Progress(
+        *columns, console=console(stderr=True), transient=True, auto_refresh=False
+    ) as display:
+        total, done, shown_at = measure(), 0, 0.0
+        task = display.add_task("Reading", total=total or None)
+
+        def advance(consumed: int) -> None:
+            nonlocal done, shown_at
+            done += consumed
+            if done == total or time.monotonic() - shown_at > 0.1:
+                shown_at, stage = time.monotonic(), "Working" if done == total else "Reading"
+                display.update(task, completed=done, description=stage, refresh=True)
+
+        yield advance

@@ -1,0 +1,70 @@
+"""One message on standard input: what `filter` and `classify` do on every delivery."""
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from textnb.delivery.headers import with_headers
+from textnb.errors import InputError, UsageError, describe
+from textnb.limits import MAX_MESSAGE_BYTES
+from textnb.terminal import warn
+
+if TYPE_CHECKING:
+    from textnb.model import StrPath
+
+TEMPORARY_FAILURE = 75
+
+
+def filter_message(model_path: "StrPath | None") -> int:
+    """Copy standard input to standard output with the verdict added, or else unchanged."""
+    raw = sys.stdin.buffer.read(MAX_MESSAGE_BYTES + 1)
+    try:
+        # Imported here so that even a broken installation passes the mail on.
+        from textnb.model import Model
+
+        with Model(model_path) as model:
+            result = model.classify(_checked(raw))
+        headers = {"X-TextNB-Verdict": result.verdict, "X-TextNB-Score": f"{result.score:.6f}"}
+        marked, status = with_headers(raw, headers), 0
+    except BaseException as error:  # A panic in a parser is not an Exception.
+        marked, status = raw, TEMPORARY_FAILURE
+        warn(describe(error))
+    return pass_on(marked) or status
+
+
+def pass_on(start: bytes = b"") -> int:
+    """Write `start` and the rest of standard input. Return a status that is 0 if all went out."""
+    try:
+        # A buffer of our own writes everything even when Python runs unbuffered.
+        with open(os.dup(sys.stdout.fileno()), "wb") as output:
+            output.write(start)
+            while not sys.stdin.isatty() and (more := sys.stdin.buffer.read(1 << 20)):
+                output.write(more)
+    except OSError as error:
+        warn(f"could not write the message: {describe(error)}")
+        return TEMPORARY_FAILURE
+    return 0
+
+
+def classify_message(model_path: "StrPath | None", as_json: bool = False) -> int:
+    from textnb.model import Model
+    from textnb.output import print_result, warn_unless_ready
+
+    raw = read_message()
+    with Model(model_path) as model:
+        result = model.classify(raw)
+        warn_unless_ready(model.status())
+    print_result(result, as_json)
+    return 0
+
+
+def read_message() -> bytes:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError("nothing to read: name a file, or pipe a message in")
+    return _checked(sys.stdin.buffer.read(MAX_MESSAGE_BYTES + 1))
+
+
+def _checked(raw: bytes) -> bytes:
+    if not raw or raw.isspace():
+        raise InputError("no message on standard input")
+    return raw
