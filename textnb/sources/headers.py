@@ -33,7 +33,7 @@ def lead(data: bytes) -> int:
     return match.end() if match else 0
 
 
-def starts_as_mail(data: bytes, start: int = 0) -> bool:
+def starts_as_mail(data: bytes | bytearray, start: int = 0) -> bool:
     """Whether header fields start here, with one among them that other texts do not have."""
     return _STARTS_AS_MAIL.match(data, start) is not None
 
@@ -48,7 +48,7 @@ def is_mail(data: bytes) -> bool:
     return len(set(found)) >= 2
 
 
-def store_fields(data: bytes, start: int, end: int) -> tuple[Fields, int]:
+def store_fields(data: bytes | bytearray, start: int, end: int) -> tuple[Fields, int]:
     """The fields that mail stores add, and where the body starts. `start` is at a line feed."""
     fields: Fields = {}
     while match := _STORE_FIELD.search(data, start, end):

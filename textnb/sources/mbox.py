@@ -104,24 +104,27 @@ class _Splitter:
     def __init__(self, stream: Stream, chunk_bytes: int) -> None:
         self.stream = stream
         self.chunk_bytes = chunk_bytes
-        self.data = stream.read(_LOOKAHEAD)
-        self.classic_mac = _is_classic_mac(self.data)
+        head = stream.read(_LOOKAHEAD)
+        self.classic_mac = _is_classic_mac(head)
         if self.classic_mac:
-            self.data = _with_line_feeds(self.data)
-        first = _first_separator(self.data)
+            head = _with_line_feeds(head)
+        first = _first_separator(head)
         self.first_line = first[0] if first else b""
-        self.data = b"\n" + self.data[first.end() if first else headers.lead(self.data) :]
+        self.data = bytearray(b"\n" + head[first.end() if first else headers.lead(head) :])
         self.start = 0
         self.ended = False
 
     def messages(self) -> Iterator[Message]:
         while True:
             message, following = self._next()
+            if following is not None:
+                self.start = following - 1
+                if self.start > self.chunk_bytes:
+                    self._forget()
             if message[0] is None or (message[0] and not message[0].isspace()):
                 yield message
             if following is None:
                 return
-            self.start = following - 1
 
     def _next(self) -> tuple[Message, int | None]:
         """The current message, and where the one after it starts."""
@@ -138,7 +141,9 @@ class _Splitter:
             end -= 2
         if end - start - 1 > limits.MAX_MESSAGE_BYTES:
             return (None, {}), following
-        content = _QUOTED.sub(rb"\n\1", data[start:end])[1:] if quoted else data[start + 1 : end]
+        content = memoryview(data)[start + 1 : end].tobytes()
+        if quoted:
+            content = _QUOTED.sub(rb"\n\1", content)
         return (content, fields), following
 
     def _scan(self) -> tuple[int, int | None, bool, bool]:
@@ -195,10 +200,13 @@ class _Splitter:
 
     def _extend(self) -> int:
         """Read on and forget earlier messages. Gives how far positions moved back."""
-        moved = self.start
-        # Growing with the message keeps the copying of a large one linear.
-        chunk = self.stream.read(max(self.chunk_bytes, (len(self.data) - moved) // 2))
+        moved = self._forget()
+        chunk = self.stream.read(self.chunk_bytes)
         self.ended = not chunk
-        self.data = self.data[moved:] + (_with_line_feeds(chunk) if self.classic_mac else chunk)
-        self.start = 0
+        self.data += _with_line_feeds(chunk) if self.classic_mac else chunk
+        return moved
+
+    def _forget(self) -> int:
+        moved, self.start = self.start, 0
+        del self.data[:moved]
         return moved
