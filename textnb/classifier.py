@@ -3,11 +3,11 @@
 from math import exp
 
 from textnb.bayes.scorer import Scorer
-from textnb.bayes.summary import shortfall
-from textnb.errors import InputError, ModelError
-from textnb.item import SPAM, UNSURE, Item
-from textnb.message import Message, parse
-from textnb.results import Clue, Explanation, Failure, Result
+from textnb.bayes.summary import Summary, shortfall
+from textnb.errors import ModelError
+from textnb.item import SPAM, UNSURE
+from textnb.message import Message
+from textnb.results import Clue, Explanation, Result
 from textnb.store.queries import Queries
 from textnb.store.reader import Reader
 from textnb.tokens import tokenise
@@ -17,41 +17,23 @@ class Classifier:
     def __init__(self, path: str) -> None:
         self.path = path
         self.reader = Reader(path)
-        self._cached: tuple[int | None, Scorer] | None = None
-
-    def classify(self, content: bytes | str, source: str) -> Result:
-        message = parse(content)
-        return self.reader.read(lambda store: self.result(store, message, source))
-
-    def classify_batch(self, items: list[Item]) -> list[Result | Failure]:
-        def classify_all(store: Queries) -> list[Result | Failure]:
-            results: list[Result | Failure] = []
-            for item in items:
-                try:
-                    if item.error is not None:
-                        raise InputError(item.error)
-                    results.append(self.result(store, parse(item.content), item.source))
-                except InputError as error:
-                    results.append(Failure(item.source, str(error)))
-            return results
-
-        return self.reader.read(classify_all)
+        self._cached: tuple[object, Scorer] | None = None
 
     def result(self, store: Queries, message: Message, source: str) -> Result:
-        scorer = self._scorer(store)
-        return _judge(scorer, store, message, source)
+        scorer = self.scorer(store)
+        tokens = tokenise(message, scorer.summary.settings.stem)
+        logs = scorer.log_probabilities(tokens, store.counts)
+        return judge(scorer.summary, logs, bool(tokens), source, message.title)
 
     def explanation(self, store: Queries, message: Message, source: str) -> Explanation:
-        scorer = self._scorer(store)
-        tokens = tokenise(message, scorer.summary.settings.stem)
-        result = _judge(scorer, store, message, source)
+        scorer, result = self.scorer(store), self.result(store, message, source)
         logs = result.log_probabilities
         if len(logs) < 2:
             raise ModelError(f"{self.path}: the model has only one class, so no word tells")
         towards, against = sorted(logs, key=logs.__getitem__, reverse=True)[:2]
         if against == SPAM:
             towards, against = against, towards
-        labels = list(logs)
+        labels, tokens = list(logs), tokenise(message, scorer.summary.settings.stem)
         base, shares = scorer.contributions(
             tokens, store.counts, labels.index(towards), labels.index(against)
         )
@@ -62,23 +44,25 @@ class Classifier:
         clues.sort(key=lambda clue: (-abs(clue.contribution), clue.token))
         return Explanation(result, towards, against, logs[towards] - logs[against], base, clues)
 
-    def _scorer(self, store: Queries) -> Scorer:
-        revision = store.revision()
-        if self._cached is None or self._cached[0] != revision:
-            self._cached = revision, Scorer(store.summary())
+    def scorer(self, store: Queries) -> Scorer:
+        """The same one for as long as the model is unchanged."""
+        state = self.reader.openings, store.revision()
+        if self._cached is None or self._cached[0] != state:
+            self._cached = state, Scorer(store.summary())
         if not self._cached[1].summary.classes:
             raise ModelError(f"{self.path}: the model is empty; run `textnb train` first")
         return self._cached[1]
 
 
-def _judge(scorer: Scorer, store: Queries, message: Message, source: str) -> Result:
-    tokens = tokenise(message, scorer.summary.settings.stem)
-    sizes = scorer.summary.sizes
-    logs = dict(zip(sizes, scorer.log_probabilities(tokens, store.counts), strict=True))
+def judge(
+    summary: Summary, log_probabilities: list[float], has_tokens: bool, source: str, subject: str
+) -> Result:
+    sizes = summary.sizes
+    logs = dict(zip(sizes, log_probabilities, strict=True))
     probabilities = {label: exp(value) for label, value in logs.items()}
     label = max(logs, key=logs.__getitem__)
-    verdict = scorer.summary.settings.verdict(label, probabilities.get(SPAM))
+    verdict = summary.settings.verdict(label, probabilities.get(SPAM))
     # With nothing to go on, the prior alone must not condemn a message.
-    if shortfall(sizes) or not tokens:
+    if shortfall(sizes) or not has_tokens:
         verdict = UNSURE
-    return Result(source, label, verdict, probabilities, logs, message.title)
+    return Result(source, label, verdict, probabilities, logs, subject)

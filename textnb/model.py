@@ -72,16 +72,18 @@ class Model:
         return files.exists(self.path, files.TEXT)
 
     def classify(self, content: bytes | str, source: str = "-") -> Result:
-        return self._classifier.classify(content, source)
+        message = parse(content)
+        return self._read(lambda store: self._classifier.result(store, message, source))
 
     def classify_all(self, items: Iterable[Item]) -> Iterator[Result | Failure]:
         """One answer for each item, in order, on all cores."""
+        from textnb.batches import BatchClassifier
         from textnb.workers import map_batches
 
         self.status()
         # A connection must not cross a fork.
         self.close()
-        for results in map_batches(self._classifier.classify_batch, items):
+        for results in map_batches(BatchClassifier(self._classifier), items):
             yield from results
 
     def explain(self, content: bytes | str, source: str = "-") -> Explanation:

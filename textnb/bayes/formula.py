@@ -44,6 +44,11 @@ class Formula(NamedTuple):
         return (_BALANCE if self.classes == 2 else 0.0) * log(mass + 1)
 
 
+def exactly_summable(value: Number) -> Number:
+    """Round to a multiple of 2⁻⁴⁰, so that sums up to 8,192 are exact in any order."""
+    return (value + 6144.0) - 6144.0
+
+
 def weight_units(error: Number, length: Number, typical_length: float) -> Number:
     """2 · error · √(typical length ÷ length), in whole units: short messages weigh more a token."""
     shortness = typical_length / (length + typical_length / _MAX_SHORTNESS)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from math import exp, fsum, log, sqrt
 
-from textnb.bayes.formula import TEXTBOOK, WEIGHT_UNIT, weight_units
+from textnb.bayes.formula import TEXTBOOK, WEIGHT_UNIT, exactly_summable, weight_units
 from textnb.bayes.summary import Summary, log_softmax
 
 Lookup = Callable[[list[str]], Iterable[tuple[int, int, float]]]
@@ -32,7 +32,11 @@ class Scorer:
         return tokens if self._textbook else set(tokens)
 
     def log_probabilities(self, tokens: list[str], lookup: Lookup) -> list[float]:
-        scores, slope = self._scores(self.counted(tokens), lookup), self.summary.slope
+        return self.from_sums(*self._sums(self.counted(tokens), lookup))
+
+    def from_sums(self, sums: list[float], known: float, length: int) -> list[float]:
+        """From each class's sum of log counts over the `known` of a message's `length` tokens."""
+        scores, slope = self._scores(sums, known, length), self.summary.slope
         return log_softmax([slope * s + o for s, o in zip(scores, self._offsets, strict=True)])
 
     def contributions(
@@ -41,7 +45,7 @@ class Scorer:
         """The log-odds of one class against another: a starting value and each token's share."""
         counted = self.counted(tokens)
         self._load(counted, lookup)
-        scale = self.summary.slope / self._divisor(counted)
+        scale = self.summary.slope / self._divisor(len(counted))
         log_total_ratio = self._log_totals[first] - self._log_totals[second]
         shares: dict[str, float] = {}
         for token in counted:
@@ -55,26 +59,27 @@ class Scorer:
         if self._textbook:
             return 1.0
         counted = self.counted(tokens)
+        plain = self._scores(*self._sums(counted, lookup))
         scores = [
             score + self._formula.handicap(each.mass, log)
-            for score, each in zip(self._scores(counted, lookup), self.summary.classes, strict=True)
+            for score, each in zip(plain, self.summary.classes, strict=True)
         ]
         error = 1 - exp(log_softmax(scores)[self._columns[class_id]])
         return float(weight_units(error, len(counted), self.summary.typical_length) * WEIGHT_UNIT)
 
-    def _scores(self, counted: Collection[str], lookup: Lookup) -> list[float]:
+    def _sums(self, counted: Collection[str], lookup: Lookup) -> tuple[list[float], int, int]:
         self._load(counted, lookup)
         known = list(filter(None, map(self._log_counts.__getitem__, counted)))
-        if not known:
-            return [0.0] * len(self._columns)
-        # Σ log P(w|c) = Σ log(count + α) − tokens · log(total + α·V); fsum is blind to order.
-        return [
-            (fsum(logs) - len(known) * log_total) / self._divisor(counted)
-            for logs, log_total in zip(zip(*known, strict=True), self._log_totals, strict=True)
-        ]
+        sums = list(map(fsum, zip(*known, strict=True))) or [0.0] * len(self._columns)
+        return sums, len(known), len(counted)
 
-    def _divisor(self, counted: Collection[str]) -> float:
-        return 1.0 if self._textbook else sqrt(len(counted) or 1)
+    def _scores(self, sums: list[float], known: float, length: int) -> list[float]:
+        # Σ log P(w|c) = Σ log(count + α) − tokens · log(total + α·V)
+        divisor = self._divisor(length)
+        return [(s - known * t) / divisor for s, t in zip(sums, self._log_totals, strict=True)]
+
+    def _divisor(self, length: int) -> float:
+        return 1.0 if self._textbook else sqrt(length or 1)
 
     def _load(self, counted: Collection[str], lookup: Lookup) -> None:
         cache, shared, columns = self._log_counts, self._logs_by_counts, self._columns
@@ -94,7 +99,7 @@ class Scorer:
         for position, counts in found.items():
             key = tuple(counts)
             if key not in shared:
-                shared[key] = self._logs(counts, 1)
+                shared[key] = tuple(map(exactly_summable, self._logs(counts, 1)))
             cache[missing[position]] = shared[key]
 
     def _logs(self, counts: list[float], cells: int) -> tuple[float, ...]:

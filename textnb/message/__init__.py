@@ -4,39 +4,10 @@ import re
 
 from textnb.decoding import decode
 from textnb.errors import InputError
-from textnb.limits import MAX_MIME_DEPTH
-from textnb.message.mime import (
-    TOO_DEEP,
-    Part,
-    header,
-    parameter,
-    parse_parts,
-    payload,
-    undivided_body,
-)
+from textnb.limits import MAX_MESSAGE_BYTES, MAX_TEXT_BYTES
+from textnb.message.allowlist import split_message
+from textnb.message.mime import Part, is_text, parse_parts
 
-# Enough for any letter; the rest of a longer part is not read.
-MAX_TEXT_BYTES = 2 << 20
-
-# Verdict headers come in dozens of spellings and even their presence gives the label away, so
-# headers are allowed one by one. To and Date only help to recognise a message.
-_ALLOWED_HEADERS = frozenset(
-    {
-        "date",
-        "from",
-        "in-reply-to",
-        "keywords",
-        "message-id",
-        "organization",
-        "received",
-        "reply-to",
-        "subject",
-        "to",
-        "user-agent",
-        "x-mailer",
-        "x-priority",
-    }
-)
 _IDENTIFYING_HEADERS = ("message-id", "date", "from", "to", "subject")
 _SPAM_TAG = (
     r"(?i)(?:[\[{(<*]{1,9} ?(?:(?:possible|probable|probably|suspected|likely|maybe|may be) )?"
@@ -48,17 +19,20 @@ _SPAM_TAG = (
 class Message:
     """Made by `parse`."""
 
-    __slots__ = ("attachments", "formats", "headers", "links", "texts")
+    __slots__ = ("attachments", "bytes_read", "formats", "headers", "links", "relays", "texts")
 
     def __init__(self) -> None:
         self.headers: dict[str, str] = {}
-        """By lower-case name; the values of a repeated header are on a line each."""
+        """Those on the allowlist, by lower-case name."""
+        self.relays: list[bytes] = []
+        """The Received headers, without their dates."""
         self.texts: list[str] = []
         self.links: list[str] = []
         """The targets of HTML links and images."""
         self.attachments: list[str] = []
         self.formats: list[str] = []
         """The media types and character sets of its parts."""
+        self.bytes_read = 0
 
     @property
     def title(self) -> str:
@@ -87,23 +61,18 @@ def parse(content: bytes | str, *, unwrap: bool = False) -> Message:
     if isinstance(content, str):
         message.texts.append(content[:MAX_TEXT_BYTES])
         return message
-    root = parse_parts(content)
-    if root.content is None and not root.children:
-        root = undivided_body(content)
-    if unwrap:
-        root = _reported_original(root) or root
-    for name, values in root.headers.items():
-        key = name.lower()
-        if key in _ALLOWED_HEADERS:
-            message.headers[key] = "\n".join(values)
-        elif " " in key and not key.startswith(("from ", ">from ")):
-            # With no blank line after the headers, a first line with a colon looks like one.
-            message.texts.append(f"{name}: {' '.join(values)}")
-    if not message.headers and not header(root, "content-type"):
+    if len(content) > MAX_MESSAGE_BYTES:
+        raise InputError(f"the message is larger than {MAX_MESSAGE_BYTES >> 20} MiB")
+    headers, message.relays, body = split_message(content)
+    if not (headers or message.relays):
         return parse(decode(content[:MAX_TEXT_BYTES]))
+    root = parse_parts(headers, body)
+    if unwrap and root.children and (original := _reported_original(root, body)):
+        return parse(original)
+    message.headers = root.headers
     if "subject" in message.headers:
         message.headers["subject"] = _untagged(message.headers["subject"])
-    _read_part(root, message, 0)
+    _read_part(root._replace(is_attachment=False) if root.is_attachment else root, message)
     return message
 
 
@@ -114,51 +83,52 @@ def _untagged(subject: str) -> str:
     return " ".join(subject.split())
 
 
-def _reported_original(root: Part) -> Part | None:
+def _reported_original(root: Part, body: bytes) -> bytes | None:
+    """Cut from the body, so that it is read exactly as it would have been on arrival."""
     for part in root.children:
-        if parameter(part, "x-spam-type") == "original":
-            return part.children[0] if part.children else parse_parts(payload(part))
+        if part.parameter("x-spam-type") == "original":
+            boundary = re.escape(root.parameter("boundary").encode())
+            pattern = rb"(?is)x-spam-type=\"?original.*?\n\r?\n(.*?)(?:\n--%s|\Z)" % boundary
+            if found := re.search(pattern, body):
+                return part._replace(encoded=found[1]).payload()
     return None
 
 
-def _read_part(part: Part, message: Message, depth: int) -> None:
-    if depth > MAX_MIME_DEPTH:
-        raise InputError(TOO_DEEP)
-    media_type = part.content_type.partition(" ")[0]
-    message.formats.append(media_type)
+def _read_part(part: Part, message: Message) -> None:
+    message.formats.append(part.media_type)
     if part.filename:
         message.attachments.append(part.filename)
-    if children := part.children:
+    if part.media_type == "multipart/alternative" and part.children:
         # A mail reader shows only one alternative, so the others are a place to hide words.
-        shown = [_shown_alternative(children)] if media_type.endswith("/alternative") else children
-        for child in shown:
-            _read_part(child, message, depth + 1)
-    elif (media_type.startswith(("text", "damaged/")) or "/" not in media_type) and (
-        part.disposition != "attachment" or media_type == "text/html" or depth == 0
-    ):
-        _read_text(part, media_type, message)
+        _read_part(_shown_alternative(part.children), message)
+    elif part.children:
+        for child in part.children:
+            _read_part(child, message)
+    elif part.media_type == "text/html" or (is_text(part.media_type) and not part.is_attachment):
+        _read_text(part, message)
 
 
 def _shown_alternative(parts: list[Part]) -> Part:
     for wanted in (("text/html", "multipart/"), "text/plain"):
         for part in reversed(parts):
-            if part.content_type.startswith(wanted) and (part.children or payload(part).strip()):
+            if part.media_type.startswith(wanted) and (part.children or part.encoded.strip()):
                 return part
     return parts[0]
 
 
-def _read_text(part: Part, media_type: str, message: Message) -> None:
-    charset = parameter(part, "charset")
-    if charset:
+def _read_text(part: Part, message: Message) -> None:
+    room = MAX_TEXT_BYTES - message.bytes_read
+    data = part.payload()[:room] if room else b""
+    message.bytes_read += len(data)
+    if charset := part.parameter("charset"):
         message.formats.append(charset)
-    # Mailers write us-ascii when they were told nothing.
-    text = decode(payload(part)[:MAX_TEXT_BYTES], "" if charset == "us-ascii" else charset)
-    if media_type == "text/html" or (media_type.startswith("damaged/") and "</" in text):
+    if charset in ("", "us-ascii"):
+        # That is MIME's default, which mailers also write when they were told nothing.
+        charset = "us-ascii" if data.isascii() else ""
+    text = decode(data, charset)
+    if part.media_type == "text/html":
         from textnb.message.html import read_html
 
         text, links = read_html(text)
         message.links += links
-    elif not text:
-        # A part with no blank line before its text was taken for headers.
-        text = " ".join(name for name in part.headers if " " in name and name[:5] != "From ")
     message.texts.append(text)

@@ -6,10 +6,9 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from textnb.limits import MAX_HTML_TAGS
 from textnb.message.style import WHITE, Style, alike, parse_style
 
-# Parsing takes time quadratic in the number of unclosed tags, so what lies beyond is not read.
-MAX_HTML_TAGS = 20_000
 _MAX_REOPENED_TAGS = 500_000
 _MAX_STYLE_RULES = 200
 

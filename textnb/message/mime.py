@@ -2,83 +2,103 @@
 
 import binascii
 import re
+from typing import NamedTuple
 
-from fast_mail_parser import MimeStructureError, ParseError, parse_email_tree
-from fast_mail_parser import PyLazyMimePart as Part
+from fast_mail_parser import MimeStructureError, ParseError, PyLazyMimePart, parse_email_tree
 
+from textnb.decoding import decode
 from textnb.errors import InputError
-from textnb.limits import MAX_MESSAGE_BYTES, MAX_MIME_DEPTH
+from textnb.limits import MAX_MIME_DEPTH, MAX_MIME_PARTS
 
-__all__ = ["Part", "header", "parameter", "parse_parts", "payload", "undivided_body"]
-
-# The parser overflows the C stack on tens of thousands of nested parts.
-MAX_MIME_PARTS = 5_000
-TOO_DEEP = f"MIME parts are nested more than {MAX_MIME_DEPTH} deep"
-
-# The parser rejects damaged base64 and drops 8-bit bytes from quoted-printable. It leaves the
-# bytes alone when it finds no encoding, so the header is renamed and `payload` decodes.
-_ENCODING_HEADER = re.compile(rb"\ncontent-transfer-encoding", re.IGNORECASE)
-_RENAMED_HEADER = "Content-Transfer-Encoding-"
+_TOO_DEEP = f"MIME parts are nested more than {MAX_MIME_DEPTH} deep"
+_CONTAINERS = ("multipart/", "message/rfc822")
+# The parser refuses 100 MiB. What lies beyond this much can only be attachments.
+_PARSER_BYTES = 96 << 20
+_RENAMED = "content-transfer-encoding-"
 
 
-def parse_parts(raw: bytes) -> Part:
-    if len(raw) > MAX_MESSAGE_BYTES:
-        raise InputError(f"the message is larger than {MAX_MESSAGE_BYTES >> 20} MiB")
-    if (
-        len(raw) > 12 * MAX_MIME_PARTS
-        and raw.count(b"\n--") > MAX_MIME_PARTS
-        and raw.lower().count(b"content-type") > MAX_MIME_PARTS
-    ):
+class Part(NamedTuple):
+    media_type: str
+    headers: dict[str, str]
+    """The first value of each, by lower-case name."""
+    filename: str
+    is_attachment: bool
+    encoded: bytes
+    """Empty for a part that is not text."""
+    children: list["Part"]
+
+    def parameter(self, name: str) -> str:
+        """A parameter of Content-Type, in lower case."""
+        after = self.headers.get("content-type", "").lower().partition(name)[2]
+        return after.partition(";")[0].strip("=\"' \t")
+
+    def payload(self) -> bytes:
+        encoding = self.headers.get(_RENAMED) or self.headers.get(_RENAMED[:-1], "")
+        match encoding.strip().lower():
+            case "quoted-printable":
+                return binascii.a2b_qp(self.encoded)
+            case "base64":
+                return _decode_base64(self.encoded)
+        return self.encoded
+
+
+def parse_parts(headers: bytes, body: bytes) -> Part:
+    if not headers.isascii():
+        headers = decode(headers).encode()
+    outline = parse_email_tree(headers + b"\n\n", mode="lazy")
+    whole = _part(outline, body, [])
+    if not whole.media_type.startswith(_CONTAINERS):
+        return whole
+    tree = _tree((headers + b"\n\n" + body)[:_PARSER_BYTES])
+    root = tree and _convert(tree, 0)
+    if root and _has_leaf(root):
+        return root
+    # The declared boundary never appears, so the body is all there is.
+    return whole._replace(media_type="text/html" if b"</" in body else "text/plain", encoded=body)
+
+
+def _tree(raw: bytes) -> PyLazyMimePart | None:
+    # The parser overflows the C stack on tens of thousands of nested parts.
+    if raw.count(b"\n--") > MAX_MIME_PARTS and raw.lower().count(b"content-type") > MAX_MIME_PARTS:
         raise InputError(f"the message has more than {MAX_MIME_PARTS:,} MIME parts")
-    raw = raw.removeprefix(b"\xef\xbb\xbf").lstrip()
-    if b"\n" not in raw:
-        raw = raw.replace(b"\r", b"\n")
-    # A first header of our own lets a message start with a `From ` line, or with its text.
-    prepared = _ENCODING_HEADER.sub(b"\n" + _RENAMED_HEADER.encode(), b"X:\n" + raw)
-    try:
+    # It rejects damaged base64 and drops 8-bit bytes from quoted-printable. It leaves the bytes
+    # alone when it finds no encoding, so the header is renamed and `Part.payload` decodes.
+    raw = re.sub(rb"(?i)\ncontent-transfer-encoding", b"\n" + _RENAMED.encode(), b"X:\n" + raw)
+    for _ in range(2):
         try:
-            return parse_email_tree(prepared, mode="lazy")
+            return parse_email_tree(raw, mode="lazy")
         except MimeStructureError:
-            raise InputError(TOO_DEEP) from None
+            raise InputError(_TOO_DEEP) from None
         except ParseError:
-            return parse_email_tree(_mend_headers(prepared), mode="lazy")
-    except ParseError as error:
-        raise InputError(f"the message's structure is damaged: {error}") from None
+            # Mend what else it rejects: a stray carriage return, and a part that starts indented.
+            raw = re.sub(rb"(\n(?:--.*)?\n)(?=[ \t])", rb"\1\n", raw.replace(b"\r", b""))
+    return None
 
 
-def _mend_headers(raw: bytes) -> bytes:
-    """Mend what the parser rejects: a stray carriage return, and a part that starts indented."""
-    return re.sub(rb"(\n(?:--[^\n]*)?\n)(?=[ \t])", rb"\1\n", raw.replace(b"\r", b""))
+def _convert(node: PyLazyMimePart, depth: int) -> Part:
+    if depth > MAX_MIME_DEPTH:
+        raise InputError(_TOO_DEEP)
+    children = [_convert(child, depth + 1) for child in node.children]
+    if children or not is_text(node.content_type):
+        return _part(node, b"", children)
+    # Text with no blank line before it is taken for headers, with a line for a name.
+    stray = [name.encode() for name in node.headers if " " in name and name[:5] != "From "]
+    return _part(node, b"\n".join([*stray, node.content or b""]), [])
 
 
-def header(part: Part, name: str) -> str:
-    """The first value of the header with this lower-case name."""
-    headers = part.headers
-    for spelling in (name.title(), name.capitalize()):
-        if spelling in headers:
-            return headers[spelling][0]
-    return next((values[0] for key, values in headers.items() if key.lower() == name), "")
+def _part(node: PyLazyMimePart, encoded: bytes, children: list[Part]) -> Part:
+    headers = {name.lower(): values[0] for name, values in node.headers.items()}
+    media_type = node.content_type.partition(" ")[0]
+    attached = node.disposition == "attachment"
+    return Part(media_type, headers, node.filename, attached, encoded, children)
 
 
-def parameter(part: Part, name: str) -> str:
-    """A parameter of the part's Content-Type, in lower case."""
-    after = header(part, "content-type").lower().partition(name)[2]
-    return after.partition(";")[0].strip("=\"' \t")
+def _has_leaf(part: Part) -> bool:
+    return not part.media_type.startswith(_CONTAINERS) or any(map(_has_leaf, part.children))
 
 
-def payload(part: Part) -> bytes:
-    content = part.content or b""
-    encoding = part.headers.get(_RENAMED_HEADER, [""])[0].strip().lower()
-    if encoding == "quoted-printable":
-        return binascii.a2b_qp(content)
-    if encoding == "base64":
-        return _decode_base64(content)
-    return content
-
-
-def undivided_body(raw: bytes) -> Part:
-    """Read a message whose declared boundary never appears as if it had declared none."""
-    return parse_parts(re.sub(rb"(?i)multipart/", b"damaged/", raw))
+def is_text(media_type: str) -> bool:
+    return media_type.startswith("text") or "/" not in media_type
 
 
 def _decode_base64(content: bytes) -> bytes:
@@ -86,7 +106,7 @@ def _decode_base64(content: bytes) -> bytes:
     encoded = re.match(rb"(?:[A-Za-z0-9+/]*+=*+[ \t]*+(?:[\r\n]++|\Z))*+", content)
     end = encoded.end() if encoded else 0
     decoded = []
-    for run in content[:end].translate(None, b" \t\r\n").split(b"="):
+    for run in filter(None, content[:end].translate(None, b" \t\r\n").split(b"=")):
         # One character left over is less than a byte.
         decoded.append(binascii.a2b_base64(run[: len(run) - (len(run) % 4 == 1)] + b"=="))
     footer = content[end:]

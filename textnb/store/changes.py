@@ -65,21 +65,21 @@ class Changes(Queries):
             self._execute("UPDATE model SET vocabulary = vocabulary + ?", (len(new),))
         return ids
 
-    def add_messages(self, messages: Sequence[tuple[Record, bytes]]) -> None:
+    def add_messages(self, records: Sequence[Record], token_ids: Sequence[bytes]) -> None:
         """Put messages and their token ids in the ledger. They are not counted yet."""
         first = self._execute("SELECT coalesce(max(id), 0) + 1 FROM messages").fetchone()[0]
-        class_ids = {label: self.class_id(label) for label in {r.label for r, _ in messages}}
+        class_ids = {label: self.class_id(label) for label in {r.label for r in records}}
         self._insert(
             "messages (id, class_id, digest, subject, sender, date, source, learned_at)",
             8,
             chain.from_iterable(
                 (number, class_ids[record.label], record.digest, *record[2:])
-                for number, (record, _) in enumerate(messages, first)
+                for number, record in enumerate(records, first)
             ),
         )
         self._execute_many(
             "INSERT INTO message_tokens VALUES (?, ?)",
-            enumerate((token_ids for _, token_ids in messages), first),
+            enumerate(token_ids, first),
         )
 
     def move_message(self, record: Record) -> None:

@@ -19,6 +19,8 @@ class Reader:
         self._lock = RLock()
         self._connection: sqlite3.Connection | None = None
         self._file_state: object = None
+        self.openings = 0
+        """What was read before the latest opening may have been torn by a write."""
 
     def read(self, action: Callable[[Queries], T]) -> T:
         """Run `action` on one state of the model. Threads take turns."""
@@ -48,6 +50,7 @@ class Reader:
     def _attempt(self, action: Callable[[Queries], T]) -> T:
         if self._connection is None:
             self._connection = files.open_existing(self._path, files.TEXT)
+            self.openings += 1
         with files.reporting(self._path), files.transaction(self._connection):
             return action(Queries(self._connection))
 

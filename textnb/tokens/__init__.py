@@ -1,51 +1,59 @@
-"""A message to readable tokens. A prefix says where a token came from; body words have none."""
+"""A message to readable tokens. A prefix says where a token came from; body words have none.
+
+Tokens travel as UTF-8 with spaces between them, so that bulk work makes no object for each.
+"""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
 
 from textnb.errors import UsageError
 from textnb.message import Message
-from textnb.tokens.headers import header_tokens, link_tokens, prefixed
-from textnb.tokens.words import normalise, split
+from textnb.tokens.headers import header_tokens, link_tokens
+from textnb.tokens.words import normalise, prefixed, words
 
 _SIGNS = "$!%?*=/#&+|@:;_"
 _TO_NINES = bytes(ord("9") if byte in b"0123456789" else 32 for byte in range(256))
-_SHORTEST_SHAPE, _LONGEST_SHAPE = 5, 16
+_SHORTEST_NUMBER, _LONGEST_NUMBER = 5, 16
 
 
 def tokenise(message: Message, stem: str = "") -> list[str]:
     """Every token, repeats included. `stem` is a language of the Snowball stemmers."""
-    subject = normalise(message.headers.get("subject", ""))
+    return spaced_tokens(message, stem).decode().split()
+
+
+def spaced_tokens(message: Message, stem: str) -> bytes:
+    subject = normalise(message.headers.get("subject", "")[:2000])
     text = " ".join([subject, *map(normalise, message.texts)])
-    tokens, subject_words = split(text), split(subject)
+    all_words, subject_words = words(text), words(subject)
+    tokens = [" ".join([sign for sign in _SIGNS if sign in text]).encode(), *_shapes(all_words)]
     if stem:
-        tokens = list(map(stemmer(stem), tokens))
-        subject_words = list(map(stemmer(stem), subject_words))
-    tokens += prefixed("subject:", subject_words)
-    tokens += _shapes(text, len(tokens))
+        all_words, subject_words = _stems(all_words, stem), _stems(subject_words, stem)
     tokens += link_tokens(text, message.links)
     tokens += header_tokens(message)
-    return tokens
+    return b" ".join([all_words, prefixed(b"subject:", subject_words), *tokens])
 
 
 @cache
-def stemmer(language: str) -> Callable[[str], str]:
+def stemmer(language: str) -> Callable[[bytes], bytes]:
     from nltk.stem.snowball import SnowballStemmer
 
     if language not in SnowballStemmer.languages:
         choices = ", ".join(SnowballStemmer.languages)
         raise UsageError(f"no stemmer for {language!r}; choose from {choices}")
     stem = SnowballStemmer(language).stem
-    return lru_cache(maxsize=1 << 17)(lambda word: stem(word) or word)
+    return lru_cache(maxsize=1 << 17)(lambda word: stem(word.decode()).encode() or word)
 
 
-def _shapes(text: str, words: int) -> list[str]:
-    """Which signs the text has, how long its long numbers are, and how long it is."""
-    shapes = [sign for sign in _SIGNS if sign in text]
-    nines = text.encode().translate(_TO_NINES)
-    if b"9" * _SHORTEST_SHAPE in nines:
-        lengths = sorted(set(map(len, nines.split())))
-        shapes += ["#" + "9" * n for n in lengths if _SHORTEST_SHAPE <= n <= _LONGEST_SHAPE]
-    if words:
-        shapes.append(f"words:{1 << words.bit_length() - 1}+")
+def _stems(spaced: bytes, language: str) -> bytes:
+    return b" ".join(map(stemmer(language), spaced.split()))
+
+
+def _shapes(spaced: bytes) -> list[bytes]:
+    """How long the text is, and how many digits its long numbers have."""
+    length = len(spaced) - spaced.count(b" ")
+    shapes = [b"length:%d+" % (1 << length.bit_length() - 1)] if length else []
+    nines = spaced.translate(_TO_NINES)
+    if b"9" * _SHORTEST_NUMBER in nines:
+        numbers = sorted(set(nines.split()))
+        shapes += [b"#" + n for n in numbers if _SHORTEST_NUMBER <= len(n) <= _LONGEST_NUMBER]
     return shapes

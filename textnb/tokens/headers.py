@@ -4,104 +4,110 @@ import re
 from functools import lru_cache
 
 from textnb.message import Message
-from textnb.tokens.words import normalise, split
+from textnb.tokens.words import normalise, prefixed, words
 
 # Recipients and mailing-list headers are left out: they repeat one fact many times, which
 # naive Bayes takes for many facts.
-_WORD_HEADERS = ("from", "reply-to", "x-mailer", "user-agent", "organization", "keywords")
+_WORD_HEADERS = ("reply-to", "x-mailer", "user-agent", "x-priority", "organization", "keywords")
+_MAX_VALUE_LENGTH = 1000
 _MAX_HOST_LENGTH = 100
-_LINK_HOST = re.compile(r"://(?:[^\s/@]{0,200}@)?([\w.-]+)")
+_MAX_RELAYS = 50
+_LINK_HOST = re.compile(r"://(?:[^\s/@]{0,200}+@)?([\w.-]+)")
 _HOST_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyz0123456789.-")
 _TO_HOSTS = bytes(byte if byte in _HOST_BYTES else 32 for byte in bytes(range(256)).lower())
 _TO_OUTLINE = bytes(ord("x") if chr(byte).isalnum() else byte for byte in range(256))
 # Some relays leave out the semicolon that should set the date apart.
-_DATE_WORDS = frozenset(
-    "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec gmt utc".split()  # noqa: SIM905
-)
+_DATE = rb" (?:(?:mon|tue|wed|thu|fri|sat|sun) +\w+ +\w+ |\d\d? [a-z]{3} \d{4} |\d{4}-\d\d-\d\d)"
 
 
-def prefixed(prefix: str, words: list[str]) -> list[str]:
-    return [prefix + word for word in words]
-
-
-def link_tokens(text: str, links: list[str]) -> list[str]:
+def link_tokens(text: str, links: list[str]) -> list[bytes]:
     hosts = _LINK_HOST.findall(text)
     if links:
         hosts += _LINK_HOST.findall(normalise(" ".join(links)))
-    return [token for host in hosts for token in _host_tokens("url:", host)]
+    return [_link_tokens(host[: _MAX_HOST_LENGTH + 1]) for host in hosts]
 
 
-def header_tokens(message: Message) -> list[str]:
+def header_tokens(message: Message) -> list[bytes]:
     headers = message.headers
-    tokens = [token for name in message.formats for token in _format_tokens(name)]
+    tokens = [_format_token(name[:100]) for name in message.formats]
+    if "from" in headers:
+        tokens.append(_sender_tokens(headers["from"][:_MAX_VALUE_LENGTH]))
     for name in _WORD_HEADERS:
         if name in headers:
-            tokens += _word_tokens(name, headers[name][:1000])
-    for file_name in message.attachments:
-        tokens += _word_tokens("attachment", file_name[:1000])
-    if "@" in headers.get("from", ""):
-        tokens += _host_tokens("from:", _after_at(headers["from"]))[:1]
-    if "x-priority" in headers:
-        tokens += _word_tokens("x-priority", headers["x-priority"][:20])
+            tokens.append(_word_tokens(name, headers[name][:_MAX_VALUE_LENGTH]))
+    tokens += [_word_tokens("attachment", name[:_MAX_VALUE_LENGTH]) for name in message.attachments]
     if "in-reply-to" in headers:
-        tokens.append("has:in-reply-to")
+        tokens.append(b"has:in-reply-to")
     if "message-id" in headers:
-        tokens += _message_id_tokens(headers["message-id"])
-    if "received" in headers:
-        route = " ".join([hop.partition(";")[0] for hop in headers["received"].split("\n")])
-        for piece in dict.fromkeys(route.encode().translate(_TO_HOSTS).split()):
-            tokens += _route_tokens(piece)
+        name, _, host = headers["message-id"][:_MAX_VALUE_LENGTH].partition("@")
+        outline = name.strip("<[] ").encode("ascii", "ignore").translate(_TO_OUTLINE)
+        tokens.append(_message_id_tokens(outline[:60], host))
+    # What follows the queue id is the recipient. Cutting there also lets the cache work.
+    for note in message.relays[:_MAX_RELAYS]:
+        tokens.append(_relay_tokens(note[:_MAX_VALUE_LENGTH].partition(b" id ")[0]))
     return tokens
 
 
 @lru_cache(maxsize=1 << 12)
-def _word_tokens(name: str, value: str) -> list[str]:
-    return prefixed(f"{name}:", split(normalise(value)))
+def _link_tokens(host: str) -> bytes:
+    return prefixed(b"url:", b" ".join(_host_and_domain(host.lower().encode())))
 
 
 @lru_cache(maxsize=1 << 8)
-def _format_tokens(name: str) -> list[str]:
-    return ["type:" + name] if re.fullmatch(r"[a-z0-9/.+_-]{1,80}", name) else []
-
-
-@lru_cache(maxsize=1 << 14)
-def _host_tokens(prefix: str, host: str) -> list[str]:
-    """A host and its domain, or the two networks that an IPv4 address is in."""
-    labels = host.lower().strip(".-").split(".")
-    if len(labels) < 2 or len(host) > _MAX_HOST_LENGTH:
-        return []
-    if labels[-1].isdigit():
-        wider = [labels[:3], labels[:2]] if len(labels) == 4 else []
-    else:
-        labels = labels[labels[0] == "www" and len(labels) > 2 :]
-        # Under names such as co.uk, the domain has three labels.
-        size = 3 if len(labels[-1]) == 2 and len(labels[-2]) <= 3 else 2
-        wider = [labels, labels[-size:]] if len(labels) > size else [labels]
-    return [prefix + ".".join(each) for each in wider]
-
-
-@lru_cache(maxsize=1 << 15)
-def _route_tokens(piece: bytes) -> list[str]:
-    """The words and hosts of a relay's note, but not its queue id or its version numbers."""
-    text = piece.decode()
-    if text.isalnum() and not text.isalpha():
-        return []
-    words = [word for word in split(text) if word.isalpha() and word not in _DATE_WORDS]
-    return prefixed("received:", words) + (_host_tokens("received:", text) if "." in text else [])
-
-
-def _message_id_tokens(value: str) -> list[str]:
-    """Mail programs differ in how they shape an id; the id itself says nothing."""
-    outline = value.partition("@")[0].strip("<[] ").encode("ascii", "ignore").translate(_TO_OUTLINE)
-    return _outline_tokens(outline[:60]) + _host_tokens("message-id:", _after_at(value))[-1:]
+def _format_token(name: str) -> bytes:
+    return b"type:" + name.encode() if re.fullmatch(r"[a-z0-9/.+_-]{1,80}", name) else b""
 
 
 @lru_cache(maxsize=1 << 12)
-def _outline_tokens(outline: bytes) -> list[str]:
-    exact = re.sub(r"[^x$.%+=_-]", "", outline.decode())
-    return prefixed("message-id:", list(dict.fromkeys([exact, re.sub("x+", "x", exact)])))
+def _sender_tokens(value: str) -> bytes:
+    host = _host_and_domain(_host_of(value.rpartition("@")[2]))[:1] if "@" in value else []
+    return prefixed(b"from:", b" ".join([words(normalise(value)), *host]))
 
 
-def _after_at(address: str) -> str:
-    pieces = address.rpartition("@")[2].encode().translate(_TO_HOSTS).split()
-    return pieces[0].decode() if pieces else ""
+@lru_cache(maxsize=1 << 12)
+def _word_tokens(name: str, value: str) -> bytes:
+    return prefixed(name.encode() + b":", words(normalise(value)))
+
+
+@lru_cache(maxsize=1 << 12)
+def _message_id_tokens(outline: bytes, host: str) -> bytes:
+    """Mail programs differ in how they shape an id; the id itself says nothing."""
+    exact = re.sub(rb"[^x$.%+=_-]", b"", outline)
+    shapes = dict.fromkeys([exact, re.sub(b"x+", b"x", exact)])
+    return prefixed(b"message-id:", b" ".join([*shapes, *_host_and_domain(_host_of(host))[-1:]]))
+
+
+@lru_cache(maxsize=1 << 13)
+def _relay_tokens(note: bytes) -> bytes:
+    # With no semicolon in it, the note runs on into other headers.
+    note = note.replace(b"\n\t", b" ").replace(b"\n ", b" ").partition(b"\n")[0]
+    spaced = note.translate(_TO_HOSTS).partition(b" id ")[0]
+    if b":" in note:
+        spaced = re.split(_DATE, spaced, maxsplit=1)[0]
+    return b"".join(map(_route_tokens, spaced.split()))
+
+
+@lru_cache(maxsize=1 << 15)
+def _route_tokens(piece: bytes) -> bytes:
+    """The words and hosts of a relay's note, but not its version numbers."""
+    pieces = piece.replace(b".", b" ").replace(b"-", b" ").split()
+    found = [word for word in pieces if word.isalpha() and len(word) <= 30]
+    return prefixed(b"received:", b" ".join(found + _host_and_domain(piece)))
+
+
+def _host_and_domain(host: bytes) -> list[bytes]:
+    """Or, for an IPv4 address, the two networks that it is in."""
+    labels = host.strip(b".-").split(b".")
+    if len(labels) < 2 or len(host) > _MAX_HOST_LENGTH:
+        return []
+    if labels[-1].isdigit():
+        return [b".".join(labels[:3]), b".".join(labels[:2])] if len(labels) == 4 else []
+    if labels[0] == b"www" and len(labels) > 2:
+        del labels[0]
+    # Under names such as co.uk, the domain has three labels.
+    size = 3 if len(labels[-1]) == 2 and len(labels[-2]) <= 3 else 2
+    return [b".".join(labels), b".".join(labels[-size:])][: 1 + (len(labels) > size)]
+
+
+def _host_of(text: str) -> bytes:
+    return text.encode().translate(_TO_HOSTS).lstrip().partition(b" ")[0]

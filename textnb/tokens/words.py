@@ -33,13 +33,21 @@ def normalise(text: str) -> str:
     return re.sub(r"[^\x00-\x7f]+", lambda run: _spaced(run[0]), text)
 
 
-def split(normalised: str) -> list[str]:
-    """The lower-case words of normalised text, in order."""
+def words(normalised: str) -> bytes:
+    """The lower-case words of normalised text, in order, with spaces between."""
     spaced = normalised.encode().translate(_TO_WORDS)
-    words = spaced.decode().split()
-    if len(spaced) > MAX_WORD_LENGTH and _TOO_LONG in spaced.translate(_TO_OUTLINE):
-        return [word for word in words if len(word) <= MAX_WORD_LENGTH]
-    return words
+    outline = spaced.translate(_TO_OUTLINE) + b" "
+    pieces, kept_from, end = [], 0, 0
+    while (start := outline.find(_TOO_LONG, end)) >= 0:
+        end = outline.index(b" ", start)
+        if len(spaced[start:end].decode()) > MAX_WORD_LENGTH:
+            pieces.append(spaced[kept_from:start])
+            kept_from = end
+    return b"".join([*pieces, spaced[kept_from:]])
+
+
+def prefixed(prefix: bytes, spaced: bytes) -> bytes:
+    return (b" " + prefix).join([b"", *spaced.split()])
 
 
 def _spaced(run: str) -> str:

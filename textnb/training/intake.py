@@ -2,26 +2,26 @@
 
 import os
 import time
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from itertools import count, islice
-from operator import itemgetter
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
 
 from textnb.bayes.formula import TEXTBOOK
-from textnb.bayes.packing import pack, unpack
+from textnb.bayes.packing import renumber
 from textnb.bayes.summary import Settings
 from textnb.errors import InputError, UsageError
 from textnb.item import SPAM, UNSURE, Item
 from textnb.message import Message, parse
 from textnb.results import Failure, FolderCount, Record
 from textnb.terminal import printable
-from textnb.tokens import tokenise
+from textnb.tokens import spaced_tokens
+from textnb.tokens.numbering import Numbered, Numbering
 from textnb.workers import map_batches
 
 MAX_CLASSES = 1000
 _MAX_LABEL_LENGTH = 200
-_WORKER_VOCABULARY = 400_000
 
 Entry = tuple[Record, bytes]
 """A message and its packed token ids."""
@@ -44,11 +44,13 @@ class Intake:
         return [FolderCount(*key, messages) for key, messages in self._folders.items()]
 
     def read(self, items: Iterable[Item], settings: Settings) -> "Intake":
-        tables: dict[int, list[int]] = {}
+        tables: dict[int, array[int]] = {}
         for batch in map_batches(_Tokeniser(settings), self.labelled(items)):
-            table = tables.setdefault(batch.worker, [])
-            table[batch.first_id :] = map(self.vocabulary.__getitem__, batch.new_tokens.split())
-            self.add(batch.entries, table)
+            messages, first_new, new_tokens = batch.numbered
+            table = tables.setdefault(batch.worker, array("I"))
+            del table[first_new:]
+            table.extend(map(self.vocabulary.__getitem__, new_tokens.split()))
+            self.add(batch.records, messages, table)
             self.failures += batch.failures
         return self
 
@@ -66,9 +68,9 @@ class Intake:
                     check_class_count(len(self._labels))
                 yield item
 
-    def add(self, entries: Iterable[Entry], table: Any) -> None:
-        """Add entries whose token ids `table` maps to this vocabulary's."""
-        for record, packed in entries:
+    def add(self, records: list[Record], messages: list[bytes], table: Sequence[int]) -> None:
+        """Add messages whose packed token ids `table` maps to this vocabulary's."""
+        for record, packed in zip(records, renumber(messages, table), strict=True):
             if earlier := self.entries.get(record.digest):
                 record, loser = sorted((earlier[0], record), key=precedence)
                 self.repeats[record.label] += 1
@@ -76,7 +78,7 @@ class Intake:
                 if record.label != loser.label:
                     self.conflicts.add(record.digest)
             else:
-                self.entries[record.digest] = record, _ids(unpack(packed), table)
+                self.entries[record.digest] = record, packed
 
 
 def precedence(record: Record) -> tuple[bool, str]:
@@ -102,41 +104,29 @@ def check_class_count(classes: int) -> None:
 
 class _Batch(NamedTuple):
     worker: int
-    first_id: int
-    new_tokens: str
-    """The worker's tokens from `first_id` on, with spaces between."""
-    entries: list[Entry]
+    records: list[Record]
     failures: list[Failure]
+    numbered: Numbered
 
 
 class _Tokeniser:
     """Numbers the tokens itself, so that each crosses to the parent process only once."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
+        self._stem = settings.stem
+        self._numbering = Numbering(distinct=settings.method != TEXTBOOK)
 
     def __call__(self, items: list[Item]) -> _Batch:
-        if len(self._vocabulary) > _WORKER_VOCABULARY:
-            self._vocabulary = defaultdict(count().__next__)
-        vocabulary, first_id = self._vocabulary, len(self._vocabulary)
-        entries, failures = [], []
+        records, failures, tokens = [], [], []
         for item in items:
             try:
                 message = parse(item.content, unwrap=True)
             except InputError as error:
                 failures.append(Failure(item.source, str(error)))
-                continue
-            tokens = tokenise(message, self._settings.stem)
-            counted = tokens if self._settings.method == TEXTBOOK else set(tokens)
-            entries.append((_record(message, item), _ids(counted, vocabulary)))
-        new_tokens = list(islice(reversed(vocabulary), len(vocabulary) - first_id))
-        return _Batch(os.getpid(), first_id, " ".join(reversed(new_tokens)), entries, failures)
-
-
-def _ids(keys: Collection[Any], table: Any) -> bytes:
-    # itemgetter is twice as fast as a loop, but gives a tuple only for two keys or more.
-    return pack(itemgetter(*keys)(table) if len(keys) > 1 else [table[key] for key in keys])
+            else:
+                records.append(_record(message, item))
+                tokens.append(spaced_tokens(message, self._stem))
+        return _Batch(os.getpid(), records, failures, self._numbering.number(tokens))
 
 
 def _record(message: Message, item: Item) -> Record:

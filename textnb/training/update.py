@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from textnb.bayes.packing import pack, unpack
+from textnb.bayes.packing import pack, renumber, unpack
 from textnb.bayes.scorer import Scorer
 from textnb.bayes.summary import Summary
 from textnb.results import Outcome, Record
@@ -90,7 +90,8 @@ def _change(store: Changes, new: list[Entry], vocabulary: list[str], moved: list
     check_class_count(len(summary.sizes.keys() | {record.label for record in changed}))
     if _wants_refit(summary, changed):
         if new:
-            store.add_messages(_renumbered(new, store.intern(vocabulary)))
+            messages = renumber([packed for _, packed in new], store.intern(vocabulary))
+            store.add_messages([record for record, _ in new], messages)
         for record in moved:
             store.move_message(record)
         refit(store)
@@ -123,14 +124,5 @@ def _step(store: Changes, record: Record, tokens: list[str]) -> None:
     weight = Scorer(store.summary()).weight(tokens, store.counts, class_id)
     distinct = list(dict.fromkeys(tokens))
     ids = dict(zip(distinct, store.intern(distinct), strict=True))
-    store.add_messages([(record, pack([ids[token] for token in tokens]))])
+    store.add_messages([record], [pack([ids[token] for token in tokens])])
     store.count(record.digest, weight)
-
-
-def _renumbered(entries: list[Entry], table: list[int]) -> list[Entry]:
-    import numpy as np
-
-    ids = np.array(table, "<u4")
-    return [
-        (record, ids.take(np.frombuffer(packed, "<u4")).tobytes()) for record, packed in entries
-    ]

@@ -17,8 +17,10 @@ from textnb.training.intake import Intake, precedence
 
 def gather(store: Queries, intake: Intake) -> Settings:
     """Add a model's messages to `intake`, and return its settings."""
-    table = {token_id: intake.vocabulary[token] for token_id, token in store.tokens()}
-    intake.add(zip(store.records(), (row[2] for row in store.ledger()), strict=True), table)
+    table = [0] * store.token_id_limit()
+    for token_id, token in store.tokens():
+        table[token_id] = intake.vocabulary[token]
+    intake.add(store.records(), [row[2] for row in store.ledger()], table)
     return store.summary().settings
 
 
