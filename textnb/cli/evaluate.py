@@ -1,0 +1,219 @@
+"""The commands that measure a model: `evaluate`, `tune` and `review`."""
+
+import os
+import re
+import sys
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from textnb.cli import inputs
+from textnb.cli.common import JsonOption, ModelOption, plural, print_json, print_table
+from textnb.cli.train import Alpha, Method, Stem, _refuse_glob_after_option
+from textnb.errors import UsageError
+from textnb.model import Model
+from textnb.output import warn_failure, warn_unless_ready
+from textnb.terminal import warn
+
+if TYPE_CHECKING:
+    from textnb.evaluation import Evaluation, Rate
+
+app = typer.Typer()
+
+_SUBJECT_WIDTH, _SENDER_WIDTH = 50, 40
+
+
+@app.command()
+def evaluate(
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[PATH]...", help="Labelled mail to learn from. Default: the model's own."
+        ),
+    ] = None,
+    spam: inputs.SpamPaths = None,
+    ham: inputs.HamPaths = None,
+    test: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Labelled mail to score and not learn. Repeatable."),
+    ] = None,
+    online: Annotated[
+        bool, typer.Option("--online", help="Classify and then learn each message, in order.")
+    ] = False,
+    folds: Annotated[
+        int | None, typer.Option(metavar="N", min=2, help="Folds to cross-validate. Default: 10.")
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write an HTML page with charts.")
+    ] = None,
+    mappings: inputs.Mappings = None,
+    folders_as_classes: inputs.FoldersAsClasses = False,
+    label_column: inputs.LabelColumn = None,
+    text_column: inputs.TextColumn = None,
+    method: Method = None,
+    alpha: Alpha = None,
+    stem: Stem = None,
+    as_json: JsonOption = False,
+    model: ModelOption = None,
+) -> None:
+    """Measure how well the filter does on mail that it has not learned.
+
+    It cross-validates unless given --test or --online, and never changes the model.
+    """
+    from textnb import evaluation, sources
+    from textnb.evaluation.report import check_report
+
+    options = inputs.reading_options(mappings, folders_as_classes, label_column, text_column)
+    if paths and (spam or ham):
+        _refuse_glob_after_option(paths)
+    named = inputs.labelled_sources(paths, spam, ham, options)
+    held = inputs.labelled_sources(test, None, None, options)
+    with Model(model) as opened:
+        if report:
+            if os.path.realpath(report) == os.path.realpath(opened.path):
+                raise UsageError(f"{report} is the model; name another file for the report")
+            check_report(report)
+        with ExitStack() as stack:
+            items = stack.enter_context(inputs.reading(named)) if named else None
+            tested = None
+            if held and named:
+                # A terminal has room for one progress bar.
+                tested = chain(*[sources.read(*each) for each in held])
+            elif held:
+                tested = chain(stack.enter_context(inputs.reading(held)))
+            result = evaluation.evaluate(
+                opened,
+                items,
+                test=tested,
+                online=online,
+                folds=folds,
+                method=method,
+                alpha=alpha,
+                stem=stem,
+            )
+        _print_evaluation(result, as_json)
+        if report:
+            evaluation.write_report(result, report)
+            warn(f"wrote {report}")
+
+
+def _print_evaluation(result: "Evaluation", as_json: bool) -> None:
+    from textnb.evaluation import measure, wording
+
+    measures = measure(result.scores)
+    if as_json:
+        print_json(wording.as_json(result, measures))
+    else:
+        print(*wording.lead(measures), "", *wording.method(result), sep="\n")
+        classes = [wording.by_class(measures)] if len(measures.classes) > 2 else []
+        for table in (wording.figures(result, measures), *classes, wording.confusion(measures)):
+            print()
+            print_table(*table)
+    sys.stdout.flush()
+    for failure in result.failures:
+        warn_failure(failure)
+    for note in result.notes:
+        warn(note)
+
+
+@app.command()
+def tune(
+    max_ham_lost: Annotated[
+        str, typer.Option(metavar="PERCENT", help="The most good mail to mark as spam.")
+    ] = "0.1%",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the cutoff.")] = False,
+    as_json: JsonOption = False,
+    model: ModelOption = None,
+) -> None:
+    """Set the spam cutoff from your own mail, to lose no more good mail than you allow.
+
+    If the model has too little mail to promise that, it says so and changes nothing.
+    """
+    from textnb import evaluation
+    from textnb.evaluation.wording import rate_json
+
+    limit = _parse_percentage(max_ham_lost)
+    with Model(model) as opened:
+        tuning = evaluation.tune(opened, limit, dry_run=dry_run)
+    if as_json:
+        tried = {
+            when: {"cutoff": cutoff, "ham_lost": rate_json(lost), "spam_missed": rate_json(missed)}
+            for when, (cutoff, lost, missed) in tuning._asdict().items()
+        }
+        print_json({"max_ham_lost": limit, "saved": not dry_run, **tried})
+        return
+    before, after = tuning
+    print(f"The spam cutoff {'would be' if dry_run else 'is now'} {after.cutoff}.")
+    print(f"With 95% confidence, it marks at most {100 * limit:g}% of such good mail as spam.\n")
+    print_table(
+        ["Cross-validated", "Cutoff", "Good mail lost", "Spam missed"],
+        [
+            [when.capitalize(), str(cutoff), _counted(lost), _counted(missed)]
+            for when, (cutoff, lost, missed) in tuning._asdict().items()
+        ],
+    )
+    if after.cutoff > before.cutoff:
+        print("\nSpam that is filed as good mail pushes the cutoff up; `textnb review` finds it.")
+
+
+def _parse_percentage(text: str) -> float:
+    # A bare 0.1 could mean 0.1% or 10%, and the wrong guess would lose good mail.
+    match = re.fullmatch(r"(\d*[.,]?\d+)\s?%", text.strip())
+    if not match:
+        raise UsageError(f"--max-ham-lost takes a number and a % sign, as in 0.1%, not {text!r}")
+    return float(match[1].replace(",", ".") + "e-2")
+
+
+def _counted(rate: "Rate") -> str:
+    return f"{rate.share:.2%} ({rate.messages:,} of {rate.total:,})"
+
+
+@app.command()
+def review(
+    limit: Annotated[
+        int | None, typer.Option("-n", "--limit", metavar="N", min=1, help="List at most so many.")
+    ] = None,
+    min_probability: Annotated[
+        float,
+        typer.Option(metavar="P", min=0, max=1, help="How probable the other class must be."),
+    ] = 0.5,
+    as_json: JsonOption = False,
+    model: ModelOption = None,
+) -> None:
+    """List the learned messages that are probably misfiled, the most surely first."""
+    from textnb import evaluation
+
+    with Model(model) as opened:
+        suspects = evaluation.review(opened, min_probability)
+        warn_unless_ready(opened.status())
+    shown = suspects[:limit]
+    if as_json:
+        details = ("subject", "sender", "date", "source")
+        print_json(
+            [
+                {"id": record.id, "label": record.label, "likely_label": likely}
+                | {"probability": probability, **{name: getattr(record, name) for name in details}}
+                for record, likely, probability in shown
+            ]
+        )
+    elif not suspects:
+        print("No message looks misfiled.")
+    else:
+        print_table(
+            ["Id", "Label", "Likely", "Probability", "Subject", "Sender", "Source"],
+            [
+                [
+                    *(record.id, record.label, likely, f"{probability:7.2%}"),
+                    record.subject[:_SUBJECT_WIDTH],
+                    record.sender[:_SENDER_WIDTH],
+                    record.source,
+                ]
+                for record, likely, probability in shown
+            ],
+        )
+        part = f"; these are the first {len(shown):,}" if len(shown) < len(suspects) else ""
+        print(f"\n{plural(len(suspects), 'message')} may be misfiled{part}.")
+        print("To correct one: `textnb relabel ID --label CLASS`, or `textnb forget --id ID`.")
