@@ -1,8 +1,8 @@
 """Labelled messages held in memory, from files or from a model's ledger."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -68,12 +68,12 @@ class Corpus(NamedTuple):
 class Arrivals(Intake):
     """An intake that keeps repeats, each with its own label and tokens."""
 
-    def add(self, entries: Iterable[Entry], table: Any) -> None:
-        numbered = [
-            (record._replace(digest=record.digest + serial.to_bytes(_SERIAL_BYTES)), packed)
-            for serial, (record, packed) in enumerate(entries, len(self.entries))
+    def add(self, records: list[Record], messages: list[bytes], table: Sequence[int]) -> None:
+        distinct = [
+            record._replace(digest=record.digest + serial.to_bytes(_SERIAL_BYTES))
+            for serial, record in enumerate(records, len(self.entries))
         ]
-        super().add(numbered, table)
+        super().add(distinct, messages, table)
 
     def in_order(self) -> list[Entry]:
         return [

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from textnb.bayes.packing import unpack
+from textnb.bayes.packing import pack, unpack
 from textnb.bayes.scorer import Scorer
 from textnb.bayes.summary import Settings
 from textnb.evaluation.corpus import Corpus
@@ -40,14 +40,14 @@ def classify_then_learn(stream: Corpus, vocabulary: list[str], settings: Setting
     scores = Scores.blank(settings, stream.classes, stream.records, stream.ledger.tokens)
     with _throwaway() as path, changing(path) as store:
         store.save_settings(settings)
-        for row, entry in enumerate(zip(stream.records, stream.ledger.tokens, strict=True)):
-            ids, summary = unpack(entry[1]), store.summary()
+        for row, record in enumerate(stream.records):
+            tokens = [vocabulary[each] for each in unpack(stream.ledger.tokens[row])]
+            summary = store.summary()
             if summary.classes:
-                tokens = [vocabulary[each] for each in ids]
                 logs = Scorer(summary).log_probabilities(tokens, store.counts)
                 scores.fill([row], summary.sizes, np.array([logs]))
             intake = Intake()
-            intake.add([entry], {each: intake.vocabulary[vocabulary[each]] for each in ids})
+            intake.entries[record.digest] = record, pack([intake.vocabulary[t] for t in tokens])
             update.learn(store, intake)
     return scores
 
