@@ -5,9 +5,10 @@ import numpy as np
 from textnb.bayes.ledger import Floats, Integers, log_softmax
 
 # Gaussian priors. They decide when messages are few or the classes do not overlap.
-_SLOPE_MEAN, _SLOPE_SPREAD, _OFFSET_SPREAD = 1.5, 0.7, 1.0
+_SLOPE_MEAN, _SLOPE_SPREAD, _OFFSET_SPREAD = 2.0, 0.7, 1.0
 _MIN_SLOPE = 0.05
 _STEPS = 40
+_BALANCE = 2 / 3
 _MAX_NOISE = 0.1
 _MIN_NOISE = 1e-9
 
@@ -23,8 +24,8 @@ def calibrate(scores: Floats, labels: Integers) -> tuple[float, Floats]:
     truth = np.eye(classes)[labels]
     sizes = truth.sum(axis=0)
     # The share of spam in an export is a poor guide to its share in new mail, so two classes
-    # are weighted half-way to equal shares.
-    balance = np.sqrt(count / classes / sizes[labels]) if classes == 2 else np.ones(count)
+    # are weighted most of the way to equal shares.
+    balance = (count / classes / sizes[labels]) ** _BALANCE if classes == 2 else np.ones(count)
     prior = np.array([_SLOPE_MEAN] + [0.0] * classes)
     precision = np.array([_SLOPE_SPREAD] + [_OFFSET_SPREAD] * classes) ** -2.0
     fitted, noise = prior, np.full(classes, 0.01)
