@@ -94,10 +94,12 @@ def evaluate(
                 alpha=alpha,
                 stem=stem,
             )
-        _print_evaluation(result, as_json)
+        # The report goes first, so that `| head` cannot cut it off.
         if report:
             evaluation.write_report(result, report)
-            warn(f"wrote {report}")
+    _print_evaluation(result, as_json)
+    if report:
+        warn(f"wrote {report}")
 
 
 def _print_evaluation(result: "Evaluation", as_json: bool) -> None:

@@ -29,6 +29,7 @@ _STYLE = {
     "svg.hashsalt": "textnb",
 }
 _BINS = 50
+_TALLEST_LINEAR_BAR = 40
 _PROBABILITY_EDGES = (0.02, 0.2, 0.4, 0.6, 0.8, 0.98)
 
 
@@ -81,7 +82,7 @@ def _odds(scores: Scores, positive: str) -> Chart:
         cutoffs = {style: each for style, each in named.items() if 0 < each[1] < 1}
     # A few extreme scores would squeeze all the others into one bar.
     low, high = np.quantile(odds, [0.005, 0.995], method="nearest")
-    edges = np.linspace(min(low, -5), max(high, 5), _BINS + 1)
+    edges = np.linspace(min(low, -5), max(high, 5), min(_BINS, 20 + len(odds) // 20) + 1)
     odds = odds.clip(edges[0], edges[-1])
     names = _sides(positive)
     _histograms(axes, edges, {names[0]: odds[~positives], names[1]: odds[positives]})
@@ -108,7 +109,7 @@ def _confidence(scores: Scores) -> Chart:
 
 def _trade_off(scores: Scores, positive: str) -> Chart:
     axes, positives, names = _axes(), scores.are(positive), _sides(positive)
-    # A log axis has no 0, so no errors are drawn as half of one.
+    # A log axis has no 0.
     floors = 0.5 / (~positives).sum(), 0.5 / positives.sum()
     alarms, misses = trade_off(scores, positive)
     axes.loglog(alarms.clip(floors[0]), misses.clip(floors[1]), color=_BLUE, label="any cutoff")
@@ -121,7 +122,7 @@ def _trade_off(scores: Scores, positive: str) -> Chart:
         axis.set_minor_formatter(NullFormatter())
     axes.set_xlabel(f"{names[0].capitalize()} marked as {names[1]}")
     axes.set_ylabel(f"{names[1].capitalize()} missed")
-    caption = "Lower left is better. The axes have no zero, so no errors are drawn as half of one."
+    caption = "Lower left is better. Zero errors are drawn as half a message."
     return _chart(axes, "Error trade-off", caption)
 
 
@@ -176,8 +177,11 @@ def _histograms(axes: Axes, edges: Floats, groups: dict[str, Floats]) -> None:
     for (name, values), colour in zip(groups.items(), (_BLUE, _ORANGE), strict=True):
         counts = np.histogram(values, edges)[0]
         axes.stairs(counts, edges, fill=True, color=colour, alpha=0.6, label=name)
-    # The few messages on the wrong side matter most, and a linear axis would hide them.
-    axes.set_yscale("symlog", linthresh=1, linscale=0.4)
+    if axes.get_ylim()[1] > _TALLEST_LINEAR_BAR:
+        # The few messages on the wrong side matter most, and a linear axis would hide them.
+        axes.set_yscale("symlog", linthresh=1, linscale=0.4)
+    else:
+        axes.locator_params("y", integer=True)
     axes.yaxis.set_major_formatter("{x:,.0f}")
     axes.set_ylabel("Messages")
 

@@ -42,7 +42,7 @@ p { margin: .2em 0 }
 section { min-width: 0; overflow-x: auto }
 img, table { width: 100% }
 table { border-collapse: collapse; font-size: .9em; margin: .4em 0 }
-th, td { text-align: left; padding: 3px 8px 3px 0; border-bottom: 1px solid #e4e4e4;
+th, td { text-align: left; padding: 3px 12px 3px 0; border-bottom: 1px solid #e4e4e4;
   unicode-bidi: isolate }
 .long { overflow-wrap: anywhere }
 .number { text-align: right; font-variant-numeric: tabular-nums }
@@ -157,7 +157,7 @@ def _table(table: Table) -> str:
 
 
 def _kind(column: list[str | int]) -> str:
-    if any(isinstance(cell, int) for cell in column):
+    if all(isinstance(cell, int) or cell.endswith("%") for cell in column):
         return "number"
     return "long" if any(len(str(cell)) > 30 for cell in column) else ""
 
