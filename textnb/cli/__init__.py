@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from textnb import __version__
-from textnb.cli import classify, demo, evaluate, inspect, table, train, upkeep
+from textnb.cli import classify, demo, evaluate, imap, inspect, serve, table, train, upkeep
 from textnb.delivery.pipe import TEMPORARY_FAILURE, pass_on
 from textnb.terminal import guarded
 
@@ -33,6 +33,8 @@ app.add_typer(inspect.app)
 app.add_typer(evaluate.app)
 app.add_typer(upkeep.app)
 app.add_typer(demo.app)
+app.add_typer(serve.app)
+app.add_typer(imap.app, name="imap")
 app.add_typer(table.app, name="table")
 
 

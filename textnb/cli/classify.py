@@ -6,14 +6,14 @@ from typing import Annotated, TypeVar
 import typer
 
 from textnb.cli import inputs
-from textnb.cli.common import Cell, JsonOption, ModelOption, bar, print_json, print_table
+from textnb.cli.common import Cell, JsonOption, ModelOption, bar, plural, print_json, print_table
 from textnb.delivery.pipe import classify_message, filter_message
-from textnb.errors import InputError
+from textnb.errors import InputError, UsageError
 from textnb.item import Item
 from textnb.model import Model
 from textnb.output import print_result, warn_failure, warn_unless_ready
 from textnb.results import Explanation, Failure, Result
-from textnb.terminal import printable
+from textnb.terminal import printable, warn
 
 app = typer.Typer()
 T = TypeVar("T")
@@ -24,10 +24,19 @@ def classify(
     paths: inputs.Paths = None,
     text: inputs.Texts = None,
     text_column: inputs.TextColumn = None,
+    move_to: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="Move the spam of each Maildir PATH into this Maildir."),
+    ] = None,
     as_json: JsonOption = False,
     model: ModelOption = None,
 ) -> int:
     """Give each message a verdict. In a pipe: verdict, score and source, with tabs between."""
+    if move_to is not None:
+        if text or not (paths and move_to):
+            raise UsageError("--move-to takes a folder, and needs a Maildir to sort")
+        with Model(model) as opened:
+            return _move_spam(paths, move_to, opened, as_json)
     if not (paths or text):
         return classify_message(model, as_json)
     with Model(model) as opened:
@@ -35,6 +44,17 @@ def classify(
         return print_results(
             opened.classify_all(inputs.unlabelled(paths, text, text_column)), as_json
         )
+
+
+def _move_spam(maildirs: list[str], destination: str, model: Model, as_json: bool) -> int:
+    from textnb.delivery.maildir import SpamMover
+
+    mover = SpamMover(maildirs, destination)
+    warn_unless_ready(model.status())
+    status = print_results(mover.sort(model), as_json)
+    if mover.moved:
+        warn(f"moved {plural(mover.moved, 'message')} to {destination}")
+    return status
 
 
 def print_results(results: Iterable[Result | Failure], as_json: bool) -> int:

@@ -1,0 +1,1 @@
+"""Trains on an IMAP account and sorts it. This needs the `imap` extra."""
