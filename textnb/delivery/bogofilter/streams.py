@@ -5,6 +5,7 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from typing import BinaryIO, Self
 
 from textnb.delivery.bogofilter.options import Options
@@ -21,6 +22,7 @@ class Streams:
         self._passing = "p" in options
         self._bulk = "b" in options or "B" in options
         self._unsent: deque[bytes] = deque()
+        self._has_read = False
         self._input: BinaryIO | None = None
         self._output: BinaryIO | None = None
 
@@ -65,7 +67,8 @@ class Streams:
     def pass_on_the_rest(self) -> None:
         """After a failure, copy whatever has not gone out."""
         if self._passing and not self._bulk:
-            self._unsent.append(self._open_input().read())
+            if not self._has_read:
+                self._unsent.append(self._open_input().read())
             while self._unsent:
                 self.pass_on()
 
@@ -80,7 +83,7 @@ class Streams:
         may_be_mbox = "M" in options or options.learn or options.forget
         if self._passing:
             # All is read first, so that -O may name the same file as -I.
-            data = file.read()
+            data, self._has_read = file.read(), True
             messages = re.split(_BEFORE_SEPARATOR, data) if "M" in options else [data]
             self._unsent += messages
             yield from (Item(message, name) for message in messages)
@@ -91,7 +94,9 @@ class Streams:
             for content, _ in mbox.split(file):
                 yield Item(content or b"", name, error=None if content else str(too_large()))
         else:
-            yield Item(file.read(MAX_MESSAGE_BYTES + 1), name)
+            # Asking for the whole limit at once would reserve that much memory.
+            pieces = iter(lambda: file.read(1 << 20), b"")
+            yield Item(b"".join(islice(pieces, (MAX_MESSAGE_BYTES >> 20) + 1)), name)
 
     def _folder(self, path: str) -> Iterator[Item]:
         from textnb import sources

@@ -45,7 +45,7 @@ def _tcp(address: str) -> socket.socket:
         raise UsageError(f"{host!r} is not a host name") from None
     # Of a name's addresses, such as localhost's two, every client can reach the IPv4 one.
     family, *_, place = min(found, key=lambda each: each[0])
-    return socket.create_server(place, family=family)
+    return socket.create_server(place, family=family, backlog=socket.SOMAXCONN)
 
 
 def _unix(path: str) -> socket.socket:
@@ -56,4 +56,4 @@ def _unix(path: str) -> socket.socket:
                 probe.connect(path)
             except ConnectionRefusedError:
                 os.unlink(path)
-    return socket.create_server(path, family=socket.AF_UNIX)
+    return socket.create_server(path, family=socket.AF_UNIX, backlog=socket.SOMAXCONN)

@@ -1,4 +1,7 @@
-"""Takes connections, and bounds what they cost in time, memory and number."""
+"""Takes connections, and bounds what they cost in time, memory and number.
+
+It uses plain sockets: asyncio's transports would add a good part of the time of scoring a message.
+"""
 
 import asyncio
 import signal
@@ -6,7 +9,7 @@ import socket
 import time
 from collections.abc import Callable, Sequence
 from ipaddress import IPv4Network, IPv6Network, ip_address
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from textnb.delivery.spamd.requests import (
     FORBIDDEN,
@@ -18,14 +21,17 @@ from textnb.delivery.spamd.requests import (
     parse_head,
 )
 from textnb.delivery.spamd.service import Policy, Service
+from textnb.errors import describe
+from textnb.terminal import warn
 
-_BACKLOG = 256
+_CHUNK_BYTES = 64 << 10
+_ACCEPTS_A_TURN = 64
 _HELD_BYTES = 1 << 30
-"""Of all requests and unsent replies together."""
+"""Of all requests together, each until its reply has gone."""
 _SLOW_SECONDS = 2
-"""A client that takes longer loses its place when the server is full."""
+"""A client that takes longer loses its place when the server is full or stopping."""
+_REFUSED_SECONDS = 0.1
 _GRACE_SECONDS = 10
-_WORK_SECONDS = 600
 
 
 class Bounds(NamedTuple):
@@ -43,161 +49,128 @@ def serve(
     asyncio.run(_Server(Service(policy), bounds).run(listeners, ready))
 
 
-class _Server:
-    def __init__(self, service: Service, bounds: Bounds) -> None:
-        self.service = service
-        self.bounds = bounds
-        self.connections: dict[_Connection, None] = {}
-        """The oldest first."""
-        self.held_bytes = 0
-
-    async def run(self, listeners: list[socket.socket], ready: Callable[[], None]) -> None:
-        loop, stop = asyncio.get_running_loop(), asyncio.Event()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            loop.add_signal_handler(number, stop.set)
-        # Init scripts send spamd a SIGHUP to reload, and there is nothing to reload.
-        loop.add_signal_handler(signal.SIGHUP, lambda: None)
-        servers = [
-            await loop.create_server(lambda: _Connection(self), sock=each, backlog=_BACKLOG)
-            for each in listeners
-        ]
-        ready()
-        await stop.wait()
-        for server in servers:
-            server.close()
-        deadline = time.monotonic() + _GRACE_SECONDS
-        while True:
-            await asyncio.sleep(0.02)
-            if time.monotonic() > deadline or not any(each.is_busy for each in self.connections):
-                break
-        for connection in list(self.connections):
-            connection.drop()
-
-    def admit(self, connection: "_Connection", peer: object) -> None:
-        if self.bounds.networks and isinstance(peer, tuple):
-            address = ip_address(peer[0])
-            if not any(address in network for network in self.bounds.networks):
-                raise Refusal(FORBIDDEN, "This host is not allowed")
-        if len(self.connections) >= self.bounds.connections:
-            slow = next((each for each in self.connections if each.is_slow), None)
-            if slow is None:
-                raise Refusal(TRY_LATER, "Too many connections")
-            slow.drop()
-        self.connections[connection] = None
-
-
-class _Connection(asyncio.Protocol):
-    """One request and its reply."""
-
-    def __init__(self, server: _Server) -> None:
-        self._server = server
-        self._max_bytes = server.service.policy.max_bytes
-        self._request = bytearray()
-        self._head: Head | None = None
-        self._held_bytes = 0
-        self._opened = time.monotonic()
-        self._job: asyncio.Task[None] | None = None
-        self._timer: asyncio.TimerHandle | None = None
-        self._replied = self._client_done = False
+class _Client:
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+        self.request = bytearray()
+        self.waiting_since: float | None = time.monotonic()
+        """None while it is the client who waits."""
+        self.is_answered = False
 
     @property
     def is_slow(self) -> bool:
-        return self._job is None and time.monotonic() - self._opened > _SLOW_SECONDS
+        since = self.waiting_since
+        return since is not None and time.monotonic() - since > _SLOW_SECONDS
 
     @property
-    def is_busy(self) -> bool:
-        """Whether dropping it now would cost a client its answer."""
-        if self._replied:
-            return self._transport.get_write_buffer_size() > 0
-        return bool(self._request) or not self.is_slow
+    def is_owed_an_answer(self) -> bool:
+        return not self.is_answered and (bool(self.request) or not self.is_slow)
 
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
-        try:
-            self._server.admit(self, transport.get_extra_info("peername"))
-        except Refusal as refusal:
-            self._reply(refusal.reply())
-            self._allow(0.1)
-        else:
-            self._allow(self._server.bounds.seconds)
 
-    def data_received(self, data: bytes) -> None:
-        if not (self._replied or self._job):
-            self._request += data
-            self._hold(len(self._request))
-            self._advance()
+class _Server:
+    def __init__(self, service: Service, bounds: Bounds) -> None:
+        self._service = service
+        self._bounds = bounds
+        self._clients: dict[_Client, asyncio.Task[None]] = {}
+        """Those that have a place, the oldest first."""
+        self._held_bytes = 0
 
-    def eof_received(self) -> bool:
-        self._client_done = True
-        if not (self._replied or self._job):
-            self._advance()
-        elif self._replied:
-            self._transport.close()
-        return True
+    async def run(self, listeners: list[socket.socket], ready: Callable[[], None]) -> None:
+        self._loop, stop = asyncio.get_running_loop(), asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            self._loop.add_signal_handler(number, stop.set)
+        # Init scripts send spamd a SIGHUP to reload, and there is nothing to reload.
+        self._loop.add_signal_handler(signal.SIGHUP, lambda: None)
+        for listener in listeners:
+            listener.setblocking(False)
+            self._listen(listener)
+        ready()
+        await stop.wait()
+        for listener in listeners:
+            self._accept(listener)
+            self._loop.remove_reader(listener)
+            listener.close()
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while time.monotonic() < deadline and any(c.is_owed_an_answer for c in self._clients):
+            await asyncio.sleep(0.02)
 
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._server.connections.pop(self, None)
-        self._hold(0)
-        if self._timer:
-            self._timer.cancel()
-        if self._job:
-            self._job.cancel()
+    def _listen(self, listener: socket.socket) -> None:
+        if listener.fileno() >= 0:
+            self._loop.add_reader(listener, self._accept, listener)
 
-    def drop(self) -> None:
-        if not self._replied:
-            self._reply(Refusal(TRY_LATER, "Timed out").reply())
-        self._server.connections.pop(self, None)
-        self._transport.abort()
-
-    def _advance(self) -> None:
-        try:
-            head = self._head = self._head or parse_head(self._request, self._max_bytes)
-            if head is None:
-                if self._client_done:
-                    raise Refusal(MALFORMED, "Bad header line: the request is cut short")
+    def _accept(self, listener: socket.socket) -> None:
+        for _ in range(_ACCEPTS_A_TURN):
+            try:
+                connection, peer = listener.accept()
+            except (BlockingIOError, ConnectionAbortedError):
                 return
-            received = len(self._request) - head.size
-            if head.length is None:
-                check_size(received, self._max_bytes)
-            if not self._client_done and (head.length is None or received < head.length):
-                if self._server.held_bytes > _HELD_BYTES:
-                    raise Refusal(TRY_LATER, "Too much mail at once")
+            except OSError as error:
+                warn(f"cannot take a connection: {describe(error)}")
+                self._loop.remove_reader(listener)
+                self._loop.call_later(1, self._listen, listener)
                 return
-            reply = self._server.service.answer_at_once(head, self._request)
-        except Refusal as refusal:
-            reply = refusal.reply()
-        if reply is not None:
-            self._reply(reply)
-        elif self._head:
-            self._allow(_WORK_SECONDS)
-            self._job = asyncio.create_task(self._work(self._head))
+            connection.setblocking(False)
+            client, refusal = _Client(connection), self._refusal(peer)
+            task = self._loop.create_task(self._converse(client, refusal))
+            if refusal is None:
+                self._clients[client] = task
 
-    async def _work(self, head: Head) -> None:
-        reply = await self._server.service.answer_in_time(head, self._request)
-        self._job = None
-        self._reply(reply)
+    def _refusal(self, peer: object) -> Refusal | None:
+        if self._bounds.networks and isinstance(peer, tuple):
+            address = ip_address(peer[0])
+            if not any(address in network for network in self._bounds.networks):
+                return Refusal(FORBIDDEN, "This host is not allowed")
+        if len(self._clients) >= self._bounds.connections:
+            spare = next((c for c in self._clients if c.is_answered or c.is_slow), None)
+            if spare is None:
+                return Refusal(TRY_LATER, "Too many connections")
+            self._clients.pop(spare).cancel()
+        return None
 
-    def _reply(self, reply: bytes) -> None:
-        if self._replied:
-            return
-        self._replied, self._request = True, bytearray()
-        self._transport.write(reply)
-        self._hold(self._transport.get_write_buffer_size())
-        self._allow(self._server.bounds.seconds)
-        if self._client_done:
-            self._transport.close()
-            return
-        # Closing with input unread resets the connection, and the client may lose the reply.
+    async def _converse(self, client: _Client, refusal: Refusal | None) -> None:
+        connection = client.connection
         try:
-            self._transport.write_eof()
+            reply = refusal.reply() if refusal else await self._reply_to(client)
+            client.waiting_since = time.monotonic()
+            async with asyncio.timeout(_REFUSED_SECONDS if refusal else self._bounds.seconds):
+                await self._loop.sock_sendall(connection, reply)
+                connection.shutdown(socket.SHUT_WR)
+                client.is_answered = True
+                # Closing with input unread resets the connection, which can lose the reply.
+                while await self._loop.sock_recv(connection, _CHUNK_BYTES):
+                    await asyncio.sleep(0)
         except OSError:
-            self._transport.abort()
+            pass  # The client has gone, or does not read.
+        finally:
+            self._held_bytes -= len(client.request)
+            self._clients.pop(client, None)
+            connection.close()
 
-    def _hold(self, size: int) -> None:
-        self._server.held_bytes += size - self._held_bytes
-        self._held_bytes = size
+    async def _reply_to(self, client: _Client) -> bytes:
+        try:
+            async with asyncio.timeout(self._bounds.seconds):
+                head = await self._receive(client)
+            client.waiting_since = None
+            return await self._service.answer(head, client.request)
+        except TimeoutError:
+            return Refusal(TRY_LATER, "Timed out").reply()
+        except Refusal as refusal:
+            return refusal.reply()
 
-    def _allow(self, seconds: float) -> None:
-        if self._timer:
-            self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_later(seconds, self.drop)
+    async def _receive(self, client: _Client) -> Head:
+        request, head, max_bytes = client.request, None, self._service.policy.max_bytes
+        while data := await self._loop.sock_recv(client.connection, _CHUNK_BYTES):
+            request += data
+            self._held_bytes += len(data)
+            if head := head or parse_head(request, max_bytes):
+                if head.length is None:
+                    check_size(len(request) - head.size, max_bytes)
+                elif len(request) - head.size >= head.length:
+                    break
+                if self._held_bytes > _HELD_BYTES:
+                    raise Refusal(TRY_LATER, "Too much mail at once")
+            # A fast sender never has to wait, and so would never let the others in.
+            await asyncio.sleep(0)
+        if head is None:
+            raise Refusal(MALFORMED, "Bad header line: the request is cut short")
+        return head

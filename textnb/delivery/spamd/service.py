@@ -27,6 +27,7 @@ from textnb.terminal import warn
 _QUICK_BYTES = 256 << 10
 _OPEN_MODELS = 64
 _JOBS_OF_A_KIND = 4
+_JOB_SECONDS = 600
 _USER = re.compile(r"\w[\w.@+=$'-]*")
 _MAX_USER_BYTES = 200
 
@@ -47,31 +48,24 @@ class Service:
         self._reading = asyncio.Semaphore(_JOBS_OF_A_KIND)
         self._writers: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    def answer_at_once(self, head: Head, request: bytearray) -> bytes | None:
-        """The reply, or None if making it could keep other clients waiting."""
+    async def answer(self, head: Head, request: bytearray) -> bytes:
         if head.verb in replies.BARE_REPLIES:
             return replies.BARE_REPLIES[head.verb]
         path = self._path(head.user)
         if head.verb == "TELL":
             if not self.policy.allow_tell:
                 raise Refusal(UNAVAILABLE, "TELL is off: start the server with --allow-tell")
-            return None
+            # Writers of one model wait for each other anyway, and must not take every place.
+            async with self._writers.setdefault(path, asyncio.Lock()), self._learning:
+                return await self._job(path, request)
         try:
-            raw = message_of(head, request, min(_QUICK_BYTES, self.policy.max_bytes))
+            raw = message_of(head, request, _QUICK_BYTES)
         except Refusal as refusal:
-            if refusal.code == BAD_DATA and self.policy.max_bytes > _QUICK_BYTES:
-                return None
-            raise
-        return replies.answer(head, raw, self._model(path))
-
-    async def answer_in_time(self, head: Head, request: bytearray) -> bytes:
-        path = self._path(head.user)
-        if head.verb != "TELL":
+            if refusal.code != BAD_DATA:
+                raise
             async with self._reading:
                 return await self._job(path, request)
-        # Writers of one model wait for each other anyway, and must not take every place.
-        async with self._writers.setdefault(path, asyncio.Lock()), self._learning:
-            return await self._job(path, request)
+        return replies.answer(head, raw, self._model(path))
 
     def _path(self, user: bytes) -> str:
         if not self.policy.per_user:
@@ -93,8 +87,8 @@ class Service:
             warn(f"could not start a worker: {describe(error)}")
         else:
             try:
-                reply, _ = await job.communicate(request)
-            except asyncio.CancelledError:
+                reply, _ = await asyncio.wait_for(job.communicate(request), _JOB_SECONDS)
+            except (asyncio.CancelledError, TimeoutError):
                 with suppress(ProcessLookupError):
                     job.kill()
                 await job.wait()
