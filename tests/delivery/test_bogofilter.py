@@ -98,7 +98,7 @@ def test_first_use_is_unsure_until_both_kinds_are_learned():
     assert b"Unsure" in run("-u -e -p", SPAM, 0).stdout
     assert run("-S", SPAM, 0).stderr == b""
     assert not Model().exists()
-    run("-s", write_mbox(Path("junk"), "spam", 30).read_bytes(), 0)
+    run("-s", b"\xef\xbb\xbf\n" + write_mbox(Path("junk"), "spam", 30).read_bytes(), 0)
     assert run("-T -o 0.4,0.1", SPAM, 2).stdout == b"U 0.5\n"
     run("-n -B " + str(write_mbox(Path("mail/good.mbox"), "ham", 30).parent), status=0)
     run("", SPAM, 0)

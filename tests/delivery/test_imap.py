@@ -120,6 +120,20 @@ def test_a_copy_or_a_second_delivery_is_no_rescue(imap, dovecot, trained):
     assert labels(SPAM[1]) == ["ham"]
 
 
+def test_moves_of_mail_that_came_since_the_last_run(imap, dovecot, trained):
+    imap("sort")
+    dovecot.add("INBOX", HAM[0], HAM[1])
+    dovecot.move(HAM[0], "INBOX", "Junk")
+    imap("sort")
+    dovecot.add("Junk", HAM[2], SPAM[0])
+    dovecot.move(SPAM[0], "Junk", "INBOX")
+    imap("sort")
+    assert labels(*HAM[:3]) == ["spam", None, None]
+    dovecot.add("INBOX", SPAM[1])
+    imap("sort")
+    assert dovecot.mail("INBOX") == sorted([HAM[1], SPAM[0]])
+
+
 def test_a_changed_uidvalidity(imap, dovecot, trained):
     dovecot.add("INBOX", SPAM[0], SPAM[1], HAM[0])
     imap("sort")

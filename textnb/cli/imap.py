@@ -12,7 +12,7 @@ import typer
 from textnb.cli import inputs
 from textnb.cli.common import JsonOption, ModelOption, console, plural, print_json
 from textnb.cli.train import DryRun, print_report
-from textnb.errors import TextnbError, UsageError
+from textnb.errors import TextnbError, UsageError, describe
 from textnb.item import SPAM, UNSURE, Item
 from textnb.model import Model
 from textnb.terminal import printable, warn
@@ -109,7 +109,11 @@ def sort(
     from textnb.delivery.judging import why_untrained
 
     def report(event: "Event") -> None:
-        _print_event(event, dry_run, as_json)
+        try:
+            _print_event(event, dry_run, as_json)
+        except OSError as error:
+            # Or it would be taken for a lost connection, and --watch would go on.
+            raise TextnbError(f"could not write the output: {describe(error)}") from None
 
     with Model(model) as opened:
         if not opened.exists():

@@ -111,4 +111,7 @@ class Streams:
 
 
 def _starts_as_mbox(file: BinaryIO) -> bool:
-    return isinstance(file, io.BufferedReader) and file.peek().startswith(b"From ")
+    from textnb.sources.headers import lead
+
+    head = file.peek() if isinstance(file, io.BufferedReader) else b""
+    return head.startswith(b"From ", lead(head))

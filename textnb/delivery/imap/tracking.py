@@ -5,7 +5,7 @@ transaction, so a run that is cut short anywhere has missed nothing.
 """
 
 import time
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
@@ -20,12 +20,20 @@ DAY = 86400
 IN_JUNK = ("moving", "moved", "junk")
 
 
+class _Traffic(NamedTuple):
+    """How many messages have come to some folders since the last look."""
+
+    stayed: int = 0
+    left: int = 0
+
+
 class Tracker:
     def __init__(self, account: Account, state: State, options: Options, junk: str | None) -> None:
         self._account = account
         self._state = state
         self._last_look = state.last_look()
         self._began = time.time()
+        self._in_inbox = self._in_junk = _Traffic()
         mailboxes = {mailbox.name: mailbox for mailbox in account.mailboxes()}
         self.labels = {name: decide(each.folder, options).label for name, each in mailboxes.items()}
         self.inbox = mailboxes.pop(INBOX) if INBOX in mailboxes else _missing(INBOX)
@@ -43,8 +51,10 @@ class Tracker:
 
     def look(self, *, everywhere: bool) -> None:
         """Junk comes first, so that a message that has left it is known to have been there."""
+        self._in_inbox, self._in_junk = self._traffic([self.inbox]), self._traffic(self._junk)
         self.look_in_junk()
         self._look_in(self.inbox)
+        self._in_inbox = self._in_junk = _Traffic()
         if everywhere:
             for mailbox in self._others:
                 try:
@@ -66,6 +76,20 @@ class Tracker:
             return True
         return bool(self._account.uids(self.inbox, position.last_uid))
 
+    def _traffic(self, mailboxes: list[Mailbox]) -> _Traffic:
+        """A message that came and went between two looks leaves only an unused UID."""
+        stayed = left = 0
+        for mailbox in mailboxes:
+            uidvalidity = self._account.open(mailbox.name)
+            position, last_uid = self._state.position(mailbox.name), self._account.last_uid
+            if position and position.uidvalidity == uidvalidity and last_uid:
+                live = self._account.uids(
+                    mailbox._replace(search=("UNDELETED",)), position.last_uid
+                )
+                stayed += len(live)
+                left += max(last_uid - position.last_uid - len(live), 0)
+        return _Traffic(stayed, left)
+
     def _look_in(self, mailbox: Mailbox) -> None:
         name, state = mailbox.name, self._state
         uidvalidity = self._account.open(name)
@@ -77,6 +101,7 @@ class Tracker:
             self._start_again(name, position)
         note = self._note_junk if mailbox in self._junk else self._note_good
         uids = self._account.uids(mailbox, position.last_uid)
+        last_uid = max(position.last_uid, self._account.last_uid or 0, *uids[-1:])
         for listings in self._account.listings(name, uids):
             with state.atomic():
                 for listing in listings:
@@ -84,8 +109,8 @@ class Tracker:
                         note(name, listing)
                 if listings:
                     state.set_position(name, Position(uidvalidity, listings[-1].uid))
-        if uids:
-            state.set_position(name, Position(uidvalidity, uids[-1]))
+        if last_uid > position.last_uid:
+            state.set_position(name, Position(uidvalidity, last_uid))
 
     def _start_again(self, folder: str, position: Position) -> None:
         with self._state.atomic():
@@ -104,7 +129,8 @@ class Tracker:
             return
         self._state.set_standing(listing.key, "junk")
         # Mail that was delivered straight to Junk has only some filter's word against it.
-        if standing is not None or self._is_old(listing):
+        from_inbox = 0 < self._in_junk.stayed == self._in_inbox.left
+        if standing is not None or from_inbox or self._is_old(listing):
             self._add_task(folder, listing, "learn")
 
     def _note_good(self, folder: str, listing: Listing) -> None:
@@ -112,12 +138,17 @@ class Tracker:
         if standing in IN_JUNK:
             self._add_task(folder, listing, "rescue")
         elif standing != "kept":
-            read_before = self._last_look is None and "\\seen" in listing.flags
-            if folder == INBOX and (standing or not (read_before or self._is_old(listing))):
+            if folder == INBOX and (standing or not self._may_be_chosen(listing)):
                 self._state.set_standing(listing.key, "new")
                 self._add_task(folder, listing, "judge")
             elif standing is None:
                 self._state.set_standing(listing.key, "kept")
+
+    def _may_be_chosen(self, listing: Listing) -> bool:
+        """Whether the user may have kept or put this unknown message in the Inbox."""
+        if "\\seen" in listing.flags and (self._last_look is None or self._in_junk.left):
+            return True
+        return 0 < self._in_inbox.stayed == self._in_junk.left or self._is_old(listing)
 
     def _is_old(self, listing: Listing) -> bool:
         """Whether it was elsewhere in the account at the last look. The day allows for clocks."""
