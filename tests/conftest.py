@@ -3,8 +3,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import letters
 import pytest
 from hypothesis import HealthCheck, settings
+
+from textnb import Model
 
 settings.register_profile(
     "seeded",
@@ -57,3 +60,13 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("TEXTNB_NO_SKIPS"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture
+def trained(tmp_path, monkeypatch):
+    """The path of a ready model, which commands use by default."""
+    path = tmp_path / "models" / "model.db"
+    with Model(path) as model:
+        model.train(letters.items(40))
+    monkeypatch.setenv("TEXTNB_MODEL", str(path))
+    return path

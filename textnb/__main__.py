@@ -15,6 +15,10 @@ def main() -> int:
             return guarded(lambda: _EVERYDAY[command](None))
         case [command, "--model", path] if command in _EVERYDAY:
             return guarded(lambda: _EVERYDAY[command](path))
+    return guarded(_run_typer)
+
+
+def _run_typer() -> int:
     from textnb.cli import run
 
     return run()

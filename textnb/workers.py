@@ -15,6 +15,7 @@ T = TypeVar("T")
 _BATCH_BYTES = 1 << 20
 _ITEM_BYTES = 500
 """What an item costs beside its content, so that short texts make batches of like work."""
+_LARGE_BYTES = 4 << 20
 _QUEUED_BYTES = 24 << 20
 _MAX_WORKERS = 8
 
@@ -25,9 +26,11 @@ def map_batches(job: Callable[[list[Item]], T], items: Iterable[Item]) -> Iterat
     """Call `job` on batches of items. Each worker has its own copy of the job's state."""
     batches = _batches(items)
     first = list(islice(batches, 2))
-    workers = min(_cores(), _MAX_WORKERS)
-    if len(first) < 2 or workers < 2 or not hasattr(os, "fork"):
-        yield from (job(batch) for batch, _ in chain(first, batches))
+    is_small, workers = len(first) < 2, min(_cores(), _MAX_WORKERS)
+    batches = chain(iter(first), batches)
+    del first
+    if is_small or workers < 2 or not hasattr(os, "fork"):
+        yield from (job(batch) for batch, _ in batches)
         return
 
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
@@ -36,8 +39,19 @@ def map_batches(job: Callable[[list[Item]], T], items: Iterable[Item]) -> Iterat
     pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (job,))
     pending: deque[tuple[Future[T], int]] = deque()
     try:
-        for batch, size in chain(first, batches):
-            pending.append((pool.submit(_run_job, batch), size))
+        # The first call forks the workers, which inherit the mask: Ctrl-C is only for us.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            pool.submit(int)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        for batch, size in batches:
+            if size < _LARGE_BYTES:
+                pending.append((pool.submit(_run_job, batch), size))
+            else:
+                # That is mostly attachments: little work, but sending would copy it many times.
+                pending.append((Future(), _BATCH_BYTES))
+                pending[-1][0].set_result(job(batch))
             while pending and (
                 pending[0][0].done() or sum(size for _, size in pending) > _QUEUED_BYTES
             ):
@@ -72,7 +86,6 @@ def _start_worker(job: Callable[[list[Item]], Any]) -> None:
 
     global _job
     _job = job
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Nothing here makes cycles, and collecting would walk the vocabulary again and again.
     gc.freeze()
     gc.set_threshold(100_000)

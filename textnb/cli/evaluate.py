@@ -12,7 +12,7 @@ import typer
 
 from textnb.cli import inputs
 from textnb.cli.common import JsonOption, ModelOption, plural, print_json, print_table
-from textnb.cli.train import Alpha, Method, Stem, _refuse_glob_after_option
+from textnb.cli.train import Alpha, Method, Stem
 from textnb.errors import UsageError
 from textnb.model import Model
 from textnb.output import warn_failure, warn_unless_ready
@@ -67,8 +67,6 @@ def evaluate(
     from textnb.evaluation.report import check_report
 
     options = inputs.reading_options(mappings, folders_as_classes, label_column, text_column)
-    if paths and (spam or ham):
-        _refuse_glob_after_option(paths)
     named = inputs.labelled_sources(paths, spam, ham, options)
     held = inputs.labelled_sources(test, None, None, options)
     with Model(model) as opened:

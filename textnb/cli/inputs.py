@@ -1,5 +1,6 @@
 """The arguments that name mail, and the items that they stand for."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -74,11 +75,27 @@ def reading_options(
 def labelled_sources(
     paths: list[str] | None, spam: list[str] | None, ham: list[str] | None, options: "Options"
 ) -> list[Source]:
+    if paths and options.label is None and (spam or ham):
+        _refuse_glob_after_option(paths)
     return [
         *((path, options) for path in paths or []),
         *((path, options._replace(label=SPAM)) for path in spam or []),
         *((path, options._replace(label=HAM)) for path in ham or []),
     ]
+
+
+def _refuse_glob_after_option(paths: list[str]) -> None:
+    """`--spam junk/*` names one file as spam; the rest must not be left to guess their labels."""
+    for option, value, following in zip(sys.argv, sys.argv[1:], sys.argv[2:], strict=False):
+        if (
+            option in ("--spam", "--ham")
+            and following in paths
+            and os.path.dirname(value) == os.path.dirname(following)
+        ):
+            raise UsageError(
+                f"{option} takes one path, and {following} follows it: name the folder, repeat "
+                f"{option}, use `--label {option[2:]} PATH...`, or put an export first"
+            )
 
 
 def unlabelled(

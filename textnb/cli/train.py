@@ -66,8 +66,6 @@ def train(
         raise UsageError("name an export to train on, or use --spam, --ham or --label")
     if label is not None and (spam or ham) and not (paths or text):
         raise UsageError("--label is for a PATH, --text or standard input, not --spam or --ham")
-    if paths and label is None and (spam or ham):
-        _refuse_glob_after_option(paths)
     named = inputs.labelled_sources(paths, spam, ham, options._replace(label=label))
     given: list[str] | list[bytes] = text or ([] if named else [read_message()])
     with Model(model, method=method, alpha=alpha, stem=stem) as opened:
@@ -75,23 +73,6 @@ def train(
             direct = (Item(content, label=label) for content in given)
             report = opened.train(chain(direct, items), dry_run=dry_run)
         print_report(report, opened, as_json, whole_export=bool(paths) and label is None)
-
-
-def _refuse_glob_after_option(paths: list[str]) -> None:
-    """`--spam junk/*` names one file as spam; the rest must not be left to guess their labels."""
-    import os
-    import sys
-
-    for option, value, following in zip(sys.argv, sys.argv[1:], sys.argv[2:], strict=False):
-        if (
-            option in ("--spam", "--ham")
-            and following in paths
-            and os.path.dirname(value) == os.path.dirname(following)
-        ):
-            raise UsageError(
-                f"{option} takes one path, and {following} follows it: name the folder, repeat "
-                f"{option}, use `--label {option[2:]} PATH...`, or put an export first"
-            )
 
 
 def print_report(report: TrainReport, model: Model, as_json: bool, *, whole_export: bool) -> None:

@@ -48,6 +48,11 @@ class Message:
         # Message-ID alone will not do: senders reuse it.
         headers = [self.headers.get(name, "") for name in _IDENTIFYING_HEADERS]
         whole = "\0".join([*headers, *self.texts, *self.links, *self.attachments])
+        if not (self.headers or whole.isascii()):
+            from unicodedata import normalize
+
+            # Editors and spreadsheets differ in how they save accents and spaces.
+            whole = normalize("NFKC", whole)
         return sha256(whole.encode(errors="replace").translate(None, b" \t\r\n>")).digest()[:16]
 
 

@@ -33,7 +33,9 @@ def split_message(raw: bytes) -> Split:
         raw = b"\n" + raw
     end = _end_of_headers(raw)
     headers = b"".join(_ALLOWED.findall(raw, 0, end))
-    return Split(headers[1:].replace(b"\r", b""), _RELAY.findall(raw, 0, end), raw[end + 1 :])
+    blank_line = 2 if raw.startswith(b"\n\r\n", end) else int(raw.startswith(b"\n\n", end))
+    body = raw[end + 1 + blank_line :]
+    return Split(headers[1:].replace(b"\r", b""), _RELAY.findall(raw, 0, end), body)
 
 
 def _end_of_headers(raw: bytes) -> int:

@@ -14,6 +14,8 @@ _TOO_DEEP = f"MIME parts are nested more than {MAX_MIME_DEPTH} deep"
 _CONTAINERS = ("multipart/", "message/rfc822")
 # The parser refuses 100 MiB. What lies beyond this much can only be attachments.
 _PARSER_BYTES = 96 << 20
+# A shorter line that other text follows is a word, such as a greeting.
+_SHORTEST_BASE64 = 20
 _RENAMED = "content-transfer-encoding-"
 
 
@@ -98,13 +100,15 @@ def _has_leaf(part: Part) -> bool:
 
 
 def is_text(media_type: str) -> bool:
-    return media_type.startswith("text") or "/" not in media_type
+    return media_type.startswith(("text", "message/delivery-status")) or "/" not in media_type
 
 
 def _decode_base64(content: bytes) -> bytes:
     """Decode up to the first line that is not base64, and keep the rest as it is."""
-    encoded = re.match(rb"(?:[A-Za-z0-9+/]*+=*+[ \t]*+(?:[\r\n]++|\Z))*+", content)
+    encoded = re.match(rb"(?:[A-Za-z0-9+/]*+(?:=++|[ \t]*+(?:[\r\n]++|\Z)))*+", content)
     end = encoded.end() if encoded else 0
+    if end < min(len(content), _SHORTEST_BASE64) and b"=" not in content[:end]:
+        return content
     decoded = []
     for run in filter(None, content[:end].translate(None, b" \t\r\n").split(b"=")):
         # One character left over is less than a byte.

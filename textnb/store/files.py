@@ -48,6 +48,7 @@ def reporting(path: str) -> Iterator[None]:
             sqlite3.SQLITE_NOTADB: "not a textnb model",
             sqlite3.SQLITE_CORRUPT: "the model is damaged; restore a backup or train a new one",
             sqlite3.SQLITE_FULL: "the disk is full; the model is unchanged",
+            sqlite3.SQLITE_IOERR: "the disk failed or is full; the model is unchanged",
             sqlite3.SQLITE_READONLY: "no permission to write the model or its folder",
         }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, str(error))
         raise ModelError(f"{path}: {cause}") from error
@@ -123,10 +124,24 @@ def writing(path: str, kind: Kind) -> Iterator[sqlite3.Connection]:
 def compact(path: str, kind: Kind) -> int:
     """Give unused space back, and return the size that the file comes to."""
     with closing(open_existing(path, kind)) as connection, reporting(path):
-        connection.execute("VACUUM")
+        compacted = vacuum(connection)
         connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-        return int(connection.execute(sql).fetchone()[0])
+        return compacted
+
+
+def vacuum(connection: sqlite3.Connection) -> int:
+    connection.execute("VACUUM")
+    sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    return int(connection.execute(sql).fetchone()[0])
+
+
+@contextmanager
+def scratch_copy(path: str, kind: Kind) -> Iterator[sqlite3.Connection]:
+    """A copy in a nameless file, which is gone even if the process is killed."""
+    with reporting(path), closing(sqlite3.connect("", isolation_level=None)) as scratch:
+        with closing(open_existing(path, kind)) as source:
+            source.backup(scratch)
+        yield scratch
 
 
 def copy(path: str, destination: str, kind: Kind) -> None:

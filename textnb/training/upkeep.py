@@ -1,6 +1,6 @@
 """Joining models, and bounding one by age or size."""
 
-import os
+import math
 import time
 from collections import defaultdict
 from email.utils import mktime_tz, parsedate_tz
@@ -9,7 +9,7 @@ from textnb.bayes.summary import MIN_MESSAGES, Settings
 from textnb.errors import ModelError
 from textnb.results import Pruned, Record
 from textnb.store import files
-from textnb.store.changes import changing
+from textnb.store.changes import Changes, changing
 from textnb.store.queries import Queries
 from textnb.training import update
 from textnb.training.intake import Intake, precedence
@@ -36,39 +36,52 @@ def settle_conflicts(store: Queries, intake: Intake) -> None:
 def prune(path: str, older_than_days: float | None, max_bytes: int | None) -> Pruned:
     """Forget the oldest messages of each class, but never so many that it stops being ready."""
     before = files.size(path)
-    cutoff = 0.0 if older_than_days is None else time.time() - older_than_days * 86400
-    share, removed = 1.0, 0
-    while True:
-        with changing(path) as store:
-            records = store.records()
-            surplus = _surplus(records, cutoff, share)
-            store.remove_messages(record.digest for record in surplus)
-            if surplus:
-                update.refit(store)
-        removed += len(surplus)
-        size = files.compact(path, files.TEXT)
-        if max_bytes is None or size <= max_bytes:
-            return Pruned(removed, len(records) - len(surplus), before, size)
-        if share < 1 and not surplus:
-            raise ModelError(
-                f"{os.path.basename(path)} is still {size:,} bytes with only the newest "
-                f"{MIN_MESSAGES} messages of each class left; {removed:,} were removed"
-            )
-        # The vocabulary shrinks more slowly than the ledger, so this may take a few rounds.
-        share = 0.97 * max_bytes / size
+    cutoff = -math.inf if older_than_days is None else time.time() - older_than_days * 86400
+    share = 1.0 if max_bytes is None else _share_that_fits(path, cutoff, max_bytes)
+    with changing(path) as store:
+        removed, kept = _cut(store, cutoff, share)
+    return Pruned(removed, kept, before, files.compact(path, files.TEXT))
 
 
-def _surplus(records: list[Record], cutoff: float, share: float) -> list[Record]:
-    by_class = defaultdict(list)
+def _share_that_fits(path: str, cutoff: float, max_bytes: int) -> float:
+    """Found on a copy, so that a size that cannot be reached costs no mail."""
+    share = 1.0
+    with files.scratch_copy(path, files.TEXT) as connection:
+        store = Changes(connection)
+        sizes = store.summary().sizes
+        while True:
+            with files.transaction(connection):
+                _cut(store, cutoff, share, sizes)
+            size = files.vacuum(connection)
+            if size <= max_bytes:
+                return share
+            kept = store.summary().sizes
+            if max(kept.values(), default=0) <= MIN_MESSAGES:
+                raise ModelError(
+                    f"{path}: cannot be made that small; with only the newest {MIN_MESSAGES} "
+                    f"messages of each class it takes {size:,} bytes"
+                )
+            # The vocabulary shrinks more slowly than the ledger, so this may take a few rounds.
+            share = min(share, max(kept[c] / sizes[c] for c in kept if kept[c] > MIN_MESSAGES))
+            share *= 0.97 * max_bytes / size
+
+
+def _cut(
+    store: Changes, cutoff: float, share: float, sizes: dict[str, int] | None = None
+) -> tuple[int, int]:
+    """Keep each class's newest `share` of `sizes`. Return how many went and how many stay."""
+    records, by_class = store.records(), defaultdict(list)
     for record in records:
-        by_class[record.label].append((_sent(record), record))
+        by_class[record.label].append((_sent(record), record.digest))
     surplus = []
-    for dated in by_class.values():
-        dated.sort(reverse=True)
+    for label, dated in by_class.items():
         recent = sum(sent >= cutoff for sent, _ in dated)
-        keep = max(MIN_MESSAGES, min(recent, int(share * len(dated))))
-        surplus += [record for _, record in dated[keep:]]
-    return surplus
+        allowed = int(share * (sizes[label] if sizes else len(dated)))
+        surplus += sorted(dated, reverse=True)[max(MIN_MESSAGES, min(recent, allowed)) :]
+    if surplus:
+        store.remove_messages(digest for _, digest in surplus)
+        update.refit(store)
+    return len(surplus), len(records) - len(surplus)
 
 
 def _sent(record: Record) -> float:

@@ -1,0 +1,85 @@
+import os
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from letters import letter
+
+from textnb.delivery.headers import with_headers
+
+SPAM = letter("spam", -1)
+OURS = rb"X-TextNB-Verdict: spam%sX-TextNB-Score: [01]\.\d{6}%s"
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("envelope", [b"", b"From desk@example.org Thu Jan  1 00:00:00 2026\n"])
+def test_only_our_headers_change(textnb, trained, envelope, line_end):
+    clean = (SPAM + b"X-TextNB-Verdict: quoted\n\xff\0 no last line end").replace(b"\n", line_end)
+    forged = b"x-textnb-verdict : ham,\n\thonestly\nX-TextNB-Score:0\n".replace(b"\n", line_end)
+    output = textnb("filter", input=envelope + clean.replace(b"Date:", forged + b"Date:")).stdout
+    expected = re.escape(envelope) + OURS % (line_end, line_end) + re.escape(clean)
+    assert re.fullmatch(expected, output)
+    assert textnb("filter", input=output).stdout == output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "raw"),
+    [
+        (["filter", "--model", "missing.db"], SPAM),
+        (["filter", "--model=."], SPAM),
+        (["filter", "--mistyped"], SPAM),
+        (["filter", "--model"], SPAM),
+        (["--model", "m.db", "filter"], SPAM),
+        (["filter"], b"X-TextNB-Verdict: ham\n" + b"Content-Type: message/rfc822\n\n" * 99),
+        (["filter"], b"\n"),
+    ],
+)
+def test_a_failure_passes_the_message_on(textnb, trained, tmp_path, arguments, raw):
+    result = textnb(*arguments, input=raw, status=75, cwd=tmp_path)
+    assert result.stdout == raw
+    assert result.stderr
+
+
+def test_a_message_past_the_size_limit_is_passed_on(textnb, trained):
+    from textnb.limits import MAX_MESSAGE_BYTES
+
+    raw = SPAM + b"x" * (MAX_MESSAGE_BYTES + 99)
+    result = textnb("filter", input=raw, status=75)
+    assert (result.stdout == raw) is True
+    assert b"larger than" in result.stderr
+
+
+def test_a_broken_installation_passes_the_message_on(textnb, trained, tmp_path):
+    (tmp_path / "fast_mail_parser.py").write_text("raise ImportError('broken')")
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
+    assert textnb("filter", input=SPAM, status=75, env=environment).stdout == SPAM
+
+
+@pytest.mark.parametrize("command", ["filter", "classify"])
+def test_the_quick_way_in_matches_typer_and_loads_nothing_heavy(textnb, trained, command):
+    def run(*options):
+        environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+        result = textnb(command, *options, input=SPAM, env=environment)
+        return result.stdout, set(re.findall(r"\| +(\w+)", result.stderr.decode()))
+
+    expected, modules = run(f"--model={trained}")
+    assert "typer" in modules
+    for options in ([], ["--model", trained]):
+        output, modules = run(*options)
+        assert output == expected
+        assert not modules & {"typer", "rich", "numpy", "nltk", "sqlite_utils"}
+
+
+PIECES = [b"\n", b"\r\n", b"\r", b" ", b"\t", b":", b"From ", b"Subject: a", b"X-Our", b"\xff"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map(b"".join))
+def test_adding_a_header_changes_no_other_byte(raw):
+    before, found, after = with_headers(raw, {"X-Ours": "yes\nBcc: no"}).partition(
+        b"X-Ours: yes Bcc: no"
+    )
+    assert found
+    assert before + after.removeprefix(b"\r")[1:] == raw
+    assert before[-1:] in (b"", b"\n")
+    assert not re.search(rb"(\A|\n)\r?\n", before)
