@@ -26,6 +26,7 @@ def test_a_stalled_client_holds_up_no_one_and_is_timed_out(serve, trained):
 def test_a_full_server_refuses_until_a_slow_client_loses_its_place(serve, trained):
     server = serve("--max-connections", 1, "--timeout", 600)
     stalled = server.connect()
+    stalled.sendall(CHECK[:-5])
     assert server.ask(CHECK) == b"SPAMD/1.0 75 Too many connections\r\n"
     eventually(lambda: b"Spam: True" in server.ask(CHECK))
     assert read_all(stalled) == b""

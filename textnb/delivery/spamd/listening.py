@@ -45,7 +45,11 @@ def _tcp(address: str) -> socket.socket:
         raise UsageError(f"{host!r} is not a host name") from None
     # Of a name's addresses, such as localhost's two, every client can reach the IPv4 one.
     family, *_, place = min(found, key=lambda each: each[0])
-    return socket.create_server(place, family=family, backlog=socket.SOMAXCONN)
+    listener = socket.create_server(place, family=family, backlog=socket.SOMAXCONN)
+    if hasattr(socket, "TCP_DEFER_ACCEPT"):
+        # The server then wakes once for a request, and not for its connection too.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_DEFER_ACCEPT, 1)
+    return listener
 
 
 def _unix(path: str) -> socket.socket:

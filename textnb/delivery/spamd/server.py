@@ -4,6 +4,7 @@ It uses plain sockets: asyncio's transports would add a good part of the time of
 """
 
 import asyncio
+import gc
 import signal
 import socket
 import time
@@ -46,6 +47,9 @@ def serve(
     listeners: list[socket.socket], policy: Policy, bounds: Bounds, ready: Callable[[], None]
 ) -> None:
     """Answer requests until SIGTERM or SIGINT."""
+    # Scoring makes many objects and no cycles, so frequent collections would find nothing.
+    gc.freeze()
+    gc.set_threshold(20_000)
     asyncio.run(_Server(Service(policy), bounds).run(listeners, ready))
 
 
@@ -56,6 +60,7 @@ class _Client:
         self.waiting_since: float | None = time.monotonic()
         """None while it is the client who waits."""
         self.is_answered = False
+        self.may_send_more = True
 
     @property
     def is_slow(self) -> bool:
@@ -134,11 +139,12 @@ class _Server:
             client.waiting_since = time.monotonic()
             async with asyncio.timeout(_REFUSED_SECONDS if refusal else self._bounds.seconds):
                 await self._loop.sock_sendall(connection, reply)
-                connection.shutdown(socket.SHUT_WR)
                 client.is_answered = True
                 # Closing with input unread resets the connection, which can lose the reply.
-                while await self._loop.sock_recv(connection, _CHUNK_BYTES):
-                    await asyncio.sleep(0)
+                if client.may_send_more:
+                    connection.shutdown(socket.SHUT_WR)
+                    while await self._loop.sock_recv(connection, _CHUNK_BYTES):
+                        await asyncio.sleep(0)
         except OSError:
             pass  # The client has gone, or does not read.
         finally:
@@ -151,6 +157,7 @@ class _Server:
             async with asyncio.timeout(self._bounds.seconds):
                 head = await self._receive(client)
             client.waiting_since = None
+            client.may_send_more = len(client.request) - head.size != (head.length or None)
             return await self._service.answer(head, client.request)
         except TimeoutError:
             return Refusal(TRY_LATER, "Timed out").reply()
