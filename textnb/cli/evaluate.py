@@ -31,7 +31,7 @@ def evaluate(
     paths: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[PATH]...", help="Labelled mail to learn from. Default: the model's own."
+            metavar="PATH", help="Labelled mail to learn from. Default: the model's own."
         ),
     ] = None,
     spam: inputs.SpamPaths = None,

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Paths = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[PATH]...",
+        metavar="PATH",
         help="Exports, mailboxes, folders, messages or data sets. Default: one message on "
         "standard input.",
     ),

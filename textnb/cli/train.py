@@ -163,7 +163,7 @@ def forget(
 
 @app.command()
 def relabel(
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids from `review`.")],
+    ids: Annotated[list[str], typer.Argument(metavar="ID", help="Ids from `review`.")],
     label: Annotated[str, typer.Option(metavar="L", help="The right class.")],
     model: ModelOption = None,
 ) -> None:

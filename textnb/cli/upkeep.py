@@ -46,7 +46,7 @@ def refit(alpha: Alpha = None, model: ModelOption = None) -> None:
 
 @app.command()
 def merge(
-    others: Annotated[list[Path], typer.Argument(metavar="FILE...", help="The models to add.")],
+    others: Annotated[list[Path], typer.Argument(metavar="FILE", help="The models to add.")],
     model: ModelOption = None,
 ) -> None:
     """Add the messages of other models to this one."""
