@@ -159,9 +159,9 @@ def test_a_few_misfiled_messages_do_not_wreck_the_model(fresh):
     assert sum(result.verdict == "spam" for result in results) > 50
 
 
-def test_a_model_that_has_hardly_seen_a_class_is_not_confident(fresh):
+def test_a_model_that_has_hardly_seen_a_class_gives_no_verdict(fresh):
     model = fresh(training=items(100, ["spam"]) + items(1, ["ham"]))
-    assert all(result.score < 0.7 for result in model.classify_all(items(20, start=500)))
+    assert {result.verdict for result in model.classify_all(items(20, start=500))} == {"unsure"}
 
 
 @pytest.mark.parametrize("noise", [0, 0.05])

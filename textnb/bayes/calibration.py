@@ -3,7 +3,6 @@
 import numpy as np
 
 from textnb.bayes.ledger import Floats, Integers, log_softmax
-from textnb.bayes.summary import MIN_MESSAGES
 
 # Gaussian priors. They decide when messages are few or the classes do not overlap.
 _SLOPE_MEAN, _SLOPE_SPREAD, _OFFSET_SPREAD = 2.0, 0.7, 1.0
@@ -49,7 +48,5 @@ def calibrate(scores: Floats, labels: Integers) -> tuple[float, Floats]:
         fitted[0] = max(fitted[0], _MIN_SLOPE)
         if np.abs(step).max() < 1e-3:
             break
-    # A class of a few messages says too little about the rest of its kind to be sure of anything.
-    fitted = fitted * min(1, np.sort(sizes)[-2:][0] / MIN_MESSAGES)
     # Rounding removes what the order of summing left in the last digits.
     return round(float(fitted[0]), 4), fitted[1:].round(4)
