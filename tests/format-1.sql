@@ -25,7 +25,7 @@ CREATE TABLE counts (
     token_id INTEGER NOT NULL REFERENCES tokens,
     messages INTEGER NOT NULL,
     weight REAL NOT NULL,
-    PRIMARY KEY (class_id, token_id)
+    PRIMARY KEY (token_id, class_id)
 ) WITHOUT ROWID;
 INSERT INTO "counts" VALUES(1,1,2,2.4658203125);
 INSERT INTO "counts" VALUES(1,2,10,8.97265625);

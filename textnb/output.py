@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+from functools import cache
+from typing import TextIO
 
 from textnb.item import SPAM, UNSURE
 from textnb.results import Failure, Result, Status
@@ -32,11 +34,16 @@ def _fields(result: Result | Failure) -> dict[str, object]:
     return result._asdict()
 
 
+@cache
+def _is_terminal(stream: TextIO) -> bool:
+    return stream.isatty()
+
+
 def _line(result: Result | Failure) -> str:
     source = printable(result.source)
     if isinstance(result, Failure):
         return f"error\t-\t{source}"
-    if not sys.stdout.isatty():
+    if not _is_terminal(sys.stdout):
         return f"{result.verdict}\t{result.score:.6f}\t{source}"
     verdict = result.verdict.ljust(max(len(UNSURE), *map(len, result.probabilities)))
     if not os.environ.get("NO_COLOR"):

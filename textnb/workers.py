@@ -47,7 +47,7 @@ def map_batches(job: Callable[[list[Item]], T], items: Iterable[Item]) -> Iterat
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         for batch, size in batches:
             if size < _LARGE_BYTES:
-                pending.append((pool.submit(_run_job, batch), size))
+                pending.append((pool.submit(_run_job, list(zip(*batch, strict=True))), size))
             else:
                 # That is mostly attachments: little work, but sending would copy it many times.
                 pending.append((Future(), _BATCH_BYTES))
@@ -100,5 +100,6 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _run_job(batch: list[Item]) -> Any:
-    return _job(batch)
+def _run_job(columns: list[tuple[Any, ...]]) -> Any:
+    """Items travel as columns, because pickling a named tuple is slow."""
+    return _job(list(map(Item, *columns)))

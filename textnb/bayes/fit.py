@@ -4,7 +4,7 @@ import numpy as np
 
 from textnb.bayes.calibration import calibrate
 from textnb.bayes.formula import TEXTBOOK, WEIGHT_UNIT, Formula, weight_units
-from textnb.bayes.ledger import Floats, Integers, Ledger, log_softmax, sum_runs
+from textnb.bayes.ledger import Floats, Integers, Ledger, distinct, log_softmax, sum_runs
 
 _PASSES = 3
 _BATCHES = 150
@@ -13,12 +13,12 @@ _CALIBRATION_MESSAGES = 4000
 
 
 class Fit:
-    """The counts for a ledger, which is replayed in the order given. Arrays are class-first."""
+    """The counts for a ledger, which is replayed in the order given. A row is a token id."""
 
     def __init__(self, ledger: Ledger, method: str, alpha: float) -> None:
         self.formula = Formula(method, alpha, ledger.classes)
         self.messages = ledger.occurrences(once_a_message=method == TEXTBOOK)
-        self._frequency = self.messages.sum(axis=0)
+        self._frequency = self.messages.sum(axis=1)
         self.vocabulary = int(np.count_nonzero(self._frequency))
         self.class_sizes = np.bincount(ledger.labels, minlength=ledger.classes)
         self.weights = np.zeros(len(ledger.labels))
@@ -31,7 +31,7 @@ class Fit:
         if method == TEXTBOOK:
             self.weights += 1
             self.counts += ledger.occurrences()
-            self.totals += self.counts.sum(axis=1)
+            self.totals += self.counts.sum(axis=0)
             self.masses += self.class_sizes
         self._log_counts = self._logs(self.counts, 1)
         if method != TEXTBOOK:
@@ -81,17 +81,17 @@ class Fit:
         if least_frequency:
             known = self._frequency[ids] >= least_frequency
             ids, used = ids[known], sum_runs(known.astype(float), lengths).astype(np.intp)
-        sums = sum_runs(self._log_counts.take(ids, axis=1), used)
-        sums -= np.outer(self._logs(self.totals, max(self.vocabulary, 1)), used)
-        return (
-            sums.T if self.formula.method == TEXTBOOK else (sums / np.maximum(lengths, 1) ** 0.5).T
-        )
+        sums = sum_runs(self._log_counts.take(ids, axis=0), used)
+        sums -= np.outer(used, self._logs(self.totals, max(self.vocabulary, 1)))
+        if self.formula.method != TEXTBOOK:
+            sums /= np.maximum(lengths, 1)[:, None] ** 0.5
+        return sums
 
     def _add(self, batch: Ledger, weights: Floats) -> None:
         changed = np.flatnonzero(weights)
         batch, weights = batch.select(changed), weights[changed]
         ids, lengths = batch.ids(), batch.lengths()
-        cells = np.repeat(batch.labels * batch.id_limit, lengths) + ids
+        cells = ids * batch.classes + np.repeat(batch.labels, lengths)
         np.add.at(self.counts.reshape(-1), cells, np.repeat(weights, lengths))
         np.add.at(self.totals, batch.labels, weights * lengths)
         np.add.at(self.masses, batch.labels, weights)
@@ -102,8 +102,9 @@ class Fit:
             # One class's counts do not enter the other's logs, so half the work will do.
             self._log_counts.put(cells, self._logs(self.counts.take(cells), 1))
         else:
-            ids = np.unique(ids)
-            self._log_counts[:, ids] = self._logs(self.counts.take(ids, axis=1), 1)
+            ids = distinct(ids)
+            self._log_counts[ids] = self._logs(self.counts.take(ids, axis=0), 1)
 
     def _logs(self, counts: Floats, cells: int) -> Floats:
-        return np.asarray(self.formula.log_count(counts, counts.sum(axis=0), cells, np.log))
+        everywhere = np.einsum("...c->...", counts)[..., None]
+        return np.asarray(self.formula.log_count(counts, everywhere, cells, np.log))

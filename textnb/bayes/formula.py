@@ -31,10 +31,11 @@ class Formula(NamedTuple):
         Among many classes, a token's count in all the others is the steadier evidence (Rennie,
         Shih, Teevan and Karger, 2003), so weighted models use ½·log P(w|c) − log P(w|not c).
         """
-        own = log(count + self.alpha * cells)
+        own = count + self.alpha * cells
         if self.method == TEXTBOOK or self.classes <= 2:
-            return own
-        return own / 2 - log(everywhere - count + self.alpha * cells)
+            return log(own)
+        others = everywhere - count + self.alpha * cells
+        return log(own / (others * others)) / 2
 
     def handicap(self, mass: Number, log: Callable[[Any], Any]) -> Number:
         """Added to a class's score while fitting, so two classes end with like sums of weights.

@@ -1,13 +1,14 @@
 """Labelled messages as arrays of token ids."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
+Number = TypeVar("Number", bound=np.generic)
 
 
 class Ledger(NamedTuple):
@@ -37,23 +38,31 @@ class Ledger(NamedTuple):
         ]
 
     def occurrences(self, *, once_a_message: bool = False) -> Integers:
-        """How often each token occurs in each class, by class and then token id."""
+        """How often each token occurs in each class, with one token id a row."""
         counts = np.zeros(self.classes * self.id_limit, np.intp)
         for batch in self.batches(2000):
             ids, lengths = batch.ids(), batch.lengths()
             rows = np.repeat(np.arange(len(lengths)), lengths)
             if once_a_message:
-                rows, ids = np.divmod(np.unique(rows * self.id_limit + ids), self.id_limit)
-            np.add.at(counts, batch.labels[rows] * self.id_limit + ids, 1)
-        return counts.reshape(self.classes, self.id_limit)
+                rows, ids = np.divmod(distinct(rows * self.id_limit + ids), self.id_limit)
+            np.add.at(counts, ids * self.classes + batch.labels[rows], 1)
+        return counts.reshape(self.id_limit, self.classes)
 
 
 def sum_runs(values: Floats, lengths: Integers) -> Floats:
-    """Sum consecutive runs of these lengths along the last axis."""
-    sums = np.zeros((*values.shape[:-1], len(lengths)))
+    """Sum consecutive runs of rows, of these lengths."""
+    sums = np.zeros((len(lengths), *values.shape[1:]))
     filled = lengths > 0
-    sums[..., filled] = np.add.reduceat(values, (np.cumsum(lengths) - lengths)[filled], axis=-1)
+    sums[filled] = np.add.reduceat(values, (np.cumsum(lengths) - lengths)[filled])
     return sums
+
+
+def distinct(values: NDArray[Number]) -> NDArray[Number]:
+    """In order. It is several times as fast as `np.unique`."""
+    ordered = np.sort(values, axis=None)
+    is_first = np.ones(len(ordered), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    return ordered.compress(is_first)
 
 
 def log_softmax(scores: Floats) -> Floats:

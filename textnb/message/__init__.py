@@ -43,7 +43,7 @@ class Message:
 
     def digest(self) -> bytes:
         """Its identity, whatever its container, line ends, `From ` quoting or filters' marks."""
-        from hashlib import sha256
+        import hashlib
 
         # Message-ID alone will not do: senders reuse it.
         headers = [self.headers.get(name, "") for name in _IDENTIFYING_HEADERS]
@@ -53,7 +53,8 @@ class Message:
 
             # Editors and spreadsheets differ in how they save accents and spaces.
             whole = normalize("NFKC", whole)
-        return sha256(whole.encode(errors="replace").translate(None, b" \t\r\n>")).digest()[:16]
+        squeezed = whole.encode(errors="replace").translate(None, b" \t\r\n>")
+        return hashlib.sha256(squeezed).digest()[:16]
 
 
 def parse(content: bytes | str, *, unwrap: bool = False) -> Message:
@@ -129,7 +130,7 @@ def _read_text(part: Part, message: Message) -> None:
         message.formats.append(charset)
     if charset in ("", "us-ascii"):
         # That is MIME's default, which mailers also write when they were told nothing.
-        charset = "us-ascii" if data.isascii() else ""
+        charset = "utf-8" if data.isascii() else ""
     text = decode(data, charset)
     if part.media_type == "text/html":
         from textnb.message.html import read_html

@@ -6,9 +6,9 @@ from typing import NamedTuple
 # Verdict headers come in dozens of spellings and even their presence gives the label away, so
 # headers are allowed one by one. To and Date only help to recognise a message.
 _ALLOWED = re.compile(
-    rb"(?i)\n(?:content-(?:type|transfer-encoding|disposition)|date|from|in-reply-to|keywords"
-    rb"|message-id|organization|reply-to|subject|to|user-agent|x-mailer|x-priority)"
-    rb":.*(?:\n[ \t].*)*"
+    rb"(?i)\n(?=\S)(?:content-(?:type|transfer-encoding|disposition)|date|from|in-reply-to"
+    rb"|keywords|message-id|organization|reply-to|subject|to|user-agent|x-mailer|x-priority)"
+    rb":.*+(?:\n[ \t].*+)*+"
 )
 _RELAY = re.compile(rb"(?i)\nreceived:([^;]*)")
 _NOT_A_HEADER = re.compile(rb"\n(?![ \t]|[!-9;-~]+:)")

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _ROWS_A_STATEMENT = 100
 _TOKENS_A_STATEMENT = 200_000
+# Any failure undoes the whole transaction, so SQLite need keep no journal for each statement.
+_INSERT = "INSERT OR FAIL INTO"
 
 
 @contextmanager
@@ -60,7 +62,7 @@ class Changes(Queries):
                 fresh = iter(range(first, first + len(new)))
                 ids += [token_id or next(fresh) for token_id in found]
             self._execute(
-                "INSERT INTO tokens SELECT ? + key, value FROM json_each(?)", (first, as_json(new))
+                f"{_INSERT} tokens SELECT ? + key, value FROM json_each(?)", (first, as_json(new))
             )
             self._execute("UPDATE model SET vocabulary = vocabulary + ?", (len(new),))
         return ids
@@ -113,8 +115,8 @@ class Changes(Queries):
             (class_id, as_json(token_ids)),
         )
         dropped = self._execute(
-            f"DELETE FROM tokens WHERE id IN {listed} AND NOT EXISTS (SELECT 1 FROM classes"
-            " CROSS JOIN counts ON class_id = classes.id AND token_id = tokens.id)",
+            f"DELETE FROM tokens WHERE id IN {listed}"
+            " AND NOT EXISTS (SELECT 1 FROM counts WHERE token_id = tokens.id)",
             (as_json(token_ids),),
         ).rowcount
         self._execute("UPDATE model SET vocabulary = vocabulary - ?", (dropped,))
@@ -132,12 +134,12 @@ class Changes(Queries):
     def save_fit(self, fit: "Fit", message_ids: list[int], class_ids: list[int]) -> None:
         import numpy as np
 
-        for row, class_id in enumerate(class_ids):
-            used = np.flatnonzero(fit.messages[row])
-            for ids in np.array_split(used, len(used) // _TOKENS_A_STATEMENT + 1):
-                columns = (np.full(len(ids), class_id), ids, fit.messages[row, ids])
-                values = np.column_stack((*columns, fit.counts[row, ids]))
-                self._insert("counts", 4, values.ravel().tolist())
+        used = np.flatnonzero(fit.messages)
+        for cells in np.array_split(used, len(used) // _TOKENS_A_STATEMENT + 1):
+            ids, columns = np.divmod(cells, len(class_ids))
+            counts = fit.messages.take(cells), fit.counts.take(cells)
+            values = np.column_stack((np.take(class_ids, columns), ids, *counts))
+            self._insert("counts", 4, values.ravel().tolist())
         by_class = (fit.class_sizes, fit.totals, fit.masses, fit.offsets)
         self._execute_many(
             "UPDATE classes SET messages = ?, total = ?, mass = ?, score_offset = ? WHERE id = ?",
@@ -148,7 +150,7 @@ class Changes(Queries):
             sorted(zip(message_ids, fit.weights.tolist(), strict=True)),
         )
         if fit.vocabulary != self.summary().vocabulary:
-            unused = as_json(np.flatnonzero(~fit.messages.any(axis=0)).tolist())
+            unused = as_json(np.flatnonzero(~fit.messages.any(axis=1)).tolist())
             self._execute(
                 "DELETE FROM tokens WHERE id IN (SELECT value FROM json_each(?))", (unused,)
             )
@@ -187,6 +189,6 @@ class Changes(Queries):
         row = f"({','.join('?' * width)})"
         for first, last, step in ((0, whole, size), (whole, len(flat), width)):
             self._execute_many(
-                f"INSERT INTO {table} VALUES {','.join([row] * (step // width))}",
+                f"{_INSERT} {table} VALUES {','.join([row] * (step // width))}",
                 (flat[at : at + step] for at in range(first, last, step)),
             )

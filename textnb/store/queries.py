@@ -4,19 +4,22 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 
+from textnb.bayes.packing import unpack
 from textnb.bayes.summary import ClassSummary, Settings, Summary
 from textnb.results import Record, TopWord
 
 # CROSS JOIN fixes the order of the loops, so each step is one seek.
 _COUNTS_OF_TOKENS = """
-    FROM json_each(?) AS wanted CROSS JOIN tokens ON token = wanted.value CROSS JOIN classes
-    CROSS JOIN counts ON class_id = classes.id AND token_id = tokens.id
+    FROM json_each(?) AS wanted CROSS JOIN tokens ON token = wanted.value
+    CROSS JOIN counts ON token_id = tokens.id
 """
 _RECORDS = """
     SELECT digest, label, subject, sender, date, source, learned_at
     FROM messages CROSS JOIN classes ON classes.id = class_id
 """
 _IS_WORD = "(token NOT GLOB '?*:*' OR token GLOB 'subject:*') AND token NOT GLOB '[!-/:-@_]*'"
+_LARGE_CLASS = 1000
+_DIGESTS_A_STATEMENT = 500
 
 as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -48,24 +51,26 @@ class Queries:
 
     def message_counts(self, tokens: list[str]) -> Iterable[tuple[str, str, int]]:
         sql = "SELECT token, label, counts.messages" + _COUNTS_OF_TOKENS
-        return self._execute(sql, (as_json(tokens),))
+        return self._execute(
+            sql + "CROSS JOIN classes ON classes.id = class_id", (as_json(tokens),)
+        )
 
     def top(self, of: ClassSummary, others: int, limit: int, words_only: bool) -> list[TopWord]:
         """The tokens most over-represented in a class, given the size of the other classes."""
         # Adding a share of messages to both sides keeps a word seen twice from leading. A rare
         # word then cannot lead either, so a large class reads only its commonest ones.
+        is_large = of.messages >= _LARGE_CLASS
+        among = "messages >= 10" if is_large else "token_id IN (SELECT value FROM json_each(:ids))"
         rows = self._execute(
             f"""
             WITH candidates AS MATERIALIZED (
                 SELECT token, token_id, messages FROM counts CROSS JOIN tokens ON id = token_id
-                WHERE class_id = :class {"AND messages >= 10" if of.messages >= 1000 else ""}
-                    AND ({_IS_WORD if words_only else 1})
+                WHERE class_id = :class AND {among} AND ({_IS_WORD if words_only else 1})
                 ORDER BY messages DESC LIMIT 5000 + 10 * :limit
             ), compared AS MATERIALIZED (
                 SELECT token, messages, (
-                    SELECT coalesce(sum(counts.messages), 0) FROM classes CROSS JOIN counts
-                    ON class_id = classes.id AND counts.token_id = candidates.token_id
-                    WHERE classes.id != :class
+                    SELECT coalesce(sum(counts.messages), 0) FROM counts
+                    WHERE counts.token_id = candidates.token_id AND class_id != :class
                 ) AS elsewhere FROM candidates
             )
             SELECT *, (messages / :size + :share) / (elsewhere / :others + :share) AS ratio
@@ -73,6 +78,7 @@ class Queries:
             """,
             {
                 "class": of.id,
+                "ids": as_json([] if is_large else self._token_ids_of_class(of.id)),
                 "size": float(of.messages),
                 "others": float(max(others, 1)),
                 "share": 0.01 + 2 / of.messages,
@@ -80,6 +86,22 @@ class Queries:
             },
         )
         return [TopWord(*row) for row in rows]
+
+    def _token_ids_of_class(self, class_id: int) -> list[int]:
+        sql = "SELECT token_ids FROM messages CROSS JOIN message_tokens ON message_id = id"
+        rows = self._execute(sql + " WHERE class_id = ?", (class_id,))
+        return sorted(set(unpack(b"".join(packed for (packed,) in rows))))
+
+    def labels(self, digests: list[bytes]) -> dict[bytes, str]:
+        """Of those of these messages that are in the ledger."""
+        found: dict[bytes, str] = {}
+        for at in range(0, len(digests), _DIGESTS_A_STATEMENT):
+            some = digests[at : at + _DIGESTS_A_STATEMENT]
+            sql = "SELECT digest, label FROM messages CROSS JOIN classes ON classes.id = class_id"
+            found.update(
+                self._execute(f"{sql} WHERE digest IN ({','.join('?' * len(some))})", some)
+            )
+        return found
 
     def record(self, digest: bytes) -> Record | None:
         row = self._execute(_RECORDS + "WHERE digest = ?", (digest,)).fetchone()

@@ -50,6 +50,7 @@ class Reader:
     def _attempt(self, action: Callable[[Queries], T]) -> T:
         if self._connection is None:
             self._connection = files.open_existing(self._path, files.TEXT)
+            self._connection.execute("PRAGMA cache_size = -16384")
             self.openings += 1
         with files.reporting(self._path), files.transaction(self._connection):
             return action(Queries(self._connection))

@@ -31,7 +31,7 @@ CREATE TABLE counts (
     token_id INTEGER NOT NULL REFERENCES tokens,
     messages INTEGER NOT NULL,
     weight REAL NOT NULL,
-    PRIMARY KEY (class_id, token_id)
+    PRIMARY KEY (token_id, class_id)
 ) WITHOUT ROWID;
 CREATE INDEX common_counts ON counts (class_id, messages) WHERE messages >= 10;
 CREATE TABLE messages (

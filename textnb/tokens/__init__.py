@@ -3,6 +3,7 @@
 Tokens travel as UTF-8 with spaces between them, so that bulk work makes no object for each.
 """
 
+import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
@@ -13,7 +14,8 @@ from textnb.tokens.words import normalise, prefixed, words
 
 _SIGNS = "$!%?*=/#&+|@:;_"
 _TO_NINES = bytes(ord("9") if byte in b"0123456789" else 32 for byte in range(256))
-_SHORTEST_NUMBER, _LONGEST_NUMBER = 5, 16
+_LONG_NUMBER = re.compile(b"999999*")
+_LONGEST_NUMBER = 16
 
 
 def tokenise(message: Message, stem: str = "") -> list[str]:
@@ -52,8 +54,6 @@ def _shapes(spaced: bytes) -> list[bytes]:
     """How long the text is, and how many digits its long numbers have."""
     length = len(spaced) - spaced.count(b" ")
     shapes = [b"length:%d+" % (1 << length.bit_length() - 1)] if length else []
-    nines = spaced.translate(_TO_NINES)
-    if b"9" * _SHORTEST_NUMBER in nines:
-        numbers = sorted(set(nines.split()))
-        shapes += [b"#" + n for n in numbers if _SHORTEST_NUMBER <= len(n) <= _LONGEST_NUMBER]
+    if numbers := _LONG_NUMBER.findall(spaced.translate(_TO_NINES)):
+        shapes += [b"#" + n for n in sorted(set(numbers)) if len(n) <= _LONGEST_NUMBER]
     return shapes

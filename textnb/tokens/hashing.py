@@ -6,6 +6,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from textnb.bayes import ledger
+
 _SLOT_BITS = 20
 _FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 
@@ -39,9 +41,7 @@ class HashedNumbers:
         bounds = starts.searchsorted(np.cumsum([0] + [len(each) + 1 for each in messages]))
         owners = np.arange(len(messages) + 1, dtype=np.uint64) << np.uint64(32)
         tagged = np.repeat(owners[:-1], np.diff(bounds)) | found
-        tagged.sort()
-        if distinct and len(tagged):
-            tagged = tagged.compress(np.append(True, tagged[1:] != tagged[:-1]))
+        tagged = ledger.distinct(tagged) if distinct else np.sort(tagged)
         packed = tagged.astype("<u4").tobytes()
         return [packed[a:b] for a, b in pairwise((4 * tagged.searchsorted(owners)).tolist())]
 

@@ -1,6 +1,6 @@
 """Brings a model's counts up to date with its ledger: by a step a message, or by a refit."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -26,20 +26,20 @@ _LARGEST_UNASKED_REFIT = 100_000
 
 
 def learn(store: Changes, intake: Intake) -> dict[str, Counter[Outcome]]:
-    outcomes: dict[str, Counter[Outcome]] = {
-        label: Counter({"known": repeats}) for label, repeats in intake.repeats.items()
-    }
-    new, moved = [], []
+    outcomes: dict[str, Counter[Outcome]] = defaultdict(Counter)
+    for label, repeats in intake.repeats.items():
+        outcomes[label]["known"] = repeats
+    new, moved, labels = [], [], store.labels(list(intake.entries))
     for record, packed in intake.entries.values():
-        known = store.record(record.digest)
+        known = labels.get(record.digest)
         outcome: Outcome = "known"
         if known is None:
             outcome = "learned"
             new.append((record, packed))
-        elif known.label != record.label:
+        elif known != record.label:
             outcome = "relabelled"
             moved.append(record)
-        outcomes.setdefault(record.label, Counter())[outcome] += 1
+        outcomes[record.label][outcome] += 1
     _change(store, new, list(intake.vocabulary), moved)
     return outcomes
 

@@ -4,7 +4,6 @@ It uses plain sockets: asyncio's transports would add a good part of the time of
 """
 
 import asyncio
-import gc
 import signal
 import socket
 import time
@@ -47,9 +46,6 @@ def serve(
     listeners: list[socket.socket], policy: Policy, bounds: Bounds, ready: Callable[[], None]
 ) -> None:
     """Answer requests until SIGTERM or SIGINT."""
-    # Scoring makes many objects and no cycles, so frequent collections would find nothing.
-    gc.freeze()
-    gc.set_threshold(20_000)
     asyncio.run(_Server(Service(policy), bounds).run(listeners, ready))
 
 
