@@ -89,6 +89,8 @@ def _start_worker(job: Callable[[list[Item]], Any]) -> None:
     # Nothing here makes cycles, and collecting would walk the vocabulary again and again.
     gc.freeze()
     gc.set_threshold(100_000)
+    # Once glibc has freed a large block it keeps smaller ones, and does not fault them in anew.
+    bytes(24 << 20)
     Thread(target=_exit_with_parent, daemon=True).start()
 
 

@@ -4,7 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, count
 from typing import TYPE_CHECKING
 
 from textnb.bayes.packing import unpack
@@ -47,25 +47,23 @@ class Changes(Queries):
         self._execute("INSERT OR IGNORE INTO classes (label) VALUES (?)", (label,))
         return int(self._execute("SELECT id FROM classes WHERE label = ?", (label,)).fetchone()[0])
 
-    def intern(self, tokens: list[str]) -> list[int]:
-        """The ids of these distinct tokens, which are stored if they are new."""
-        ids: list[int] = []
-        was_empty = self.token_id_limit() == 1
-        for at in range(0, len(tokens), _TOKENS_A_STATEMENT):
-            new = some = tokens[at : at + _TOKENS_A_STATEMENT]
-            first = self.token_id_limit()
-            if was_empty:
-                ids += range(first, first + len(some))
-            else:
-                found = self.token_ids(some)
-                new = [token for token, token_id in zip(some, found, strict=True) if not token_id]
-                fresh = iter(range(first, first + len(new)))
-                ids += [token_id or next(fresh) for token_id in found]
+    def number(self, tokens: list[str]) -> tuple[Sequence[int], list[str]]:
+        """The ids of these distinct tokens, and the new ones, which `add_tokens` must store."""
+        first = self.token_id_limit()
+        if first == 1:
+            return range(1, 1 + len(tokens)), tokens
+        found = [each for some in _portions(tokens) for each in self.token_ids(some)]
+        new = [token for token, token_id in zip(tokens, found, strict=True) if not token_id]
+        fresh = count(first)
+        return [token_id or next(fresh) for token_id in found], new
+
+    def add_tokens(self, tokens: list[str]) -> None:
+        for some in _portions(tokens):
             self._execute(
-                f"{_INSERT} tokens SELECT ? + key, value FROM json_each(?)", (first, as_json(new))
+                f"{_INSERT} tokens SELECT ? + key, value FROM json_each(?)",
+                (self.token_id_limit(), as_json(some)),
             )
-            self._execute("UPDATE model SET vocabulary = vocabulary + ?", (len(new),))
-        return ids
+        self._execute("UPDATE model SET vocabulary = vocabulary + ?", (len(tokens),))
 
     def add_messages(self, records: Sequence[Record], token_ids: Sequence[bytes]) -> None:
         """Put messages and their token ids in the ledger. They are not counted yet."""
@@ -192,3 +190,8 @@ class Changes(Queries):
                 f"{_INSERT} {table} VALUES {','.join([row] * (step // width))}",
                 (flat[at : at + step] for at in range(first, last, step)),
             )
+
+
+def _portions(tokens: list[str]) -> Iterator[list[str]]:
+    for at in range(0, len(tokens), _TOKENS_A_STATEMENT):
+        yield tokens[at : at + _TOKENS_A_STATEMENT]

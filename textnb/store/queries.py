@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from textnb.bayes.packing import unpack
@@ -18,7 +19,6 @@ _RECORDS = """
     FROM messages CROSS JOIN classes ON classes.id = class_id
 """
 _IS_WORD = "(token NOT GLOB '?*:*' OR token GLOB 'subject:*') AND token NOT GLOB '[!-/:-@_]*'"
-_LARGE_CLASS = 1000
 _DIGESTS_A_STATEMENT = 500
 
 as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -58,8 +58,9 @@ class Queries:
     def top(self, of: ClassSummary, others: int, limit: int, words_only: bool) -> list[TopWord]:
         """The tokens most over-represented in a class, given the size of the other classes."""
         # Adding a share of messages to both sides keeps a word seen twice from leading. A rare
-        # word then cannot lead either, so a large class reads only its commonest ones.
-        is_large = of.messages >= _LARGE_CLASS
+        # word then cannot lead either, so only the commonest ones are read.
+        least = of.messages // 100
+        is_large = least >= 10
         among = "messages >= 10" if is_large else "token_id IN (SELECT value FROM json_each(:ids))"
         rows = self._execute(
             f"""
@@ -78,7 +79,7 @@ class Queries:
             """,
             {
                 "class": of.id,
-                "ids": as_json([] if is_large else self._token_ids_of_class(of.id)),
+                "ids": as_json([] if is_large else self._token_ids_of_class(of.id, least)),
                 "size": float(of.messages),
                 "others": float(max(others, 1)),
                 "share": 0.01 + 2 / of.messages,
@@ -87,10 +88,12 @@ class Queries:
         )
         return [TopWord(*row) for row in rows]
 
-    def _token_ids_of_class(self, class_id: int) -> list[int]:
+    def _token_ids_of_class(self, class_id: int, least: int) -> list[int]:
+        """Those that occur at least so often. The index of common counts starts at 10."""
         sql = "SELECT token_ids FROM messages CROSS JOIN message_tokens ON message_id = id"
         rows = self._execute(sql + " WHERE class_id = ?", (class_id,))
-        return sorted(set(unpack(b"".join(packed for (packed,) in rows))))
+        occurrences = Counter(unpack(b"".join(packed for (packed,) in rows)))
+        return [token_id for token_id, times in occurrences.items() if times >= least]
 
     def labels(self, digests: list[bytes]) -> dict[bytes, str]:
         """Of those of these messages that are in the ledger."""

@@ -60,15 +60,23 @@ def forget(store: Changes, records: Collection[Record]) -> None:
         store.remove_messages(digests)
 
 
-def refit(store: Changes) -> None:
+def refit(store: Changes, new_tokens: list[str] | None = None) -> None:
+    """Derive the counts from the ledger, which may use `new_tokens` that are not stored yet."""
+    from concurrent.futures import ThreadPoolExecutor
+
     from textnb.bayes.fit import Fit
 
     store.clear_counts()
     summary = store.summary()
     if summary.classes:
         ledger, message_ids = read_ledger(store, summary)
-        fit = Fit(ledger, summary.settings.method, summary.settings.alpha)
-        store.save_fit(fit, message_ids, [each.id for each in summary.classes])
+        ledger = ledger._replace(id_limit=ledger.id_limit + len(new_tokens or []))
+        # SQLite indexes the tokens meanwhile, in this thread, so that no write outlives a failure.
+        helper = ThreadPoolExecutor(1)
+        fit = helper.submit(Fit, ledger, summary.settings.method, summary.settings.alpha)
+        helper.shutdown(wait=False)
+        store.add_tokens(new_tokens or [])
+        store.save_fit(fit.result(), message_ids, [each.id for each in summary.classes])
 
 
 def read_ledger(store: Queries, summary: Summary) -> tuple["Ledger", list[int]]:
@@ -89,12 +97,12 @@ def _change(store: Changes, new: list[Entry], vocabulary: list[str], moved: list
     changed = [record for record, _ in new] + moved
     check_class_count(len(summary.sizes.keys() | {record.label for record in changed}))
     if _wants_refit(summary, changed):
-        if new:
-            messages = renumber([packed for _, packed in new], store.intern(vocabulary))
-            store.add_messages([record for record, _ in new], messages)
+        ids, new_tokens = store.number(vocabulary if new else [])
+        messages = renumber([packed for _, packed in new], ids)
+        store.add_messages([record for record, _ in new], messages)
         for record in moved:
             store.move_message(record)
-        refit(store)
+        refit(store, new_tokens)
         return
     for record, packed in new:
         _step(store, record, [vocabulary[token_id] for token_id in unpack(packed)])
@@ -123,6 +131,8 @@ def _step(store: Changes, record: Record, tokens: list[str]) -> None:
     class_id = store.class_id(record.label)
     weight = Scorer(store.summary()).weight(tokens, store.counts, class_id)
     distinct = list(dict.fromkeys(tokens))
-    ids = dict(zip(distinct, store.intern(distinct), strict=True))
+    numbers, new_tokens = store.number(distinct)
+    store.add_tokens(new_tokens)
+    ids = dict(zip(distinct, numbers, strict=True))
     store.add_messages([record], [pack([ids[token] for token in tokens])])
     store.count(record.digest, weight)
