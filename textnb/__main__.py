@@ -1,23 +1,16 @@
 """The `textnb` executable."""
 
-import gc
 import sys
 
 from textnb.delivery.pipe import classify_message, filter_message
+from textnb.process import tune_process
 from textnb.terminal import guarded
 
 _EVERYDAY = {"filter": filter_message, "classify": classify_message}
 
 
 def main() -> int:
-    # Our work makes many objects and hardly a cycle, so collecting finds nothing, also at exit.
-    gc.set_threshold(100_000)
-    status = _dispatch()
-    gc.freeze()
-    return status
-
-
-def _dispatch() -> int:
+    tune_process()
     # Importing Typer takes several times as long as scoring a message.
     match sys.argv[1:]:
         case [command] if command in _EVERYDAY:

@@ -1,6 +1,5 @@
 """The Typer commands: each parses its arguments, calls the library and prints."""
 
-import os
 import sys
 from typing import Annotated, Any
 
@@ -50,8 +49,7 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    # Our arrays are too small to gain from numpy's threads, and starting them takes time.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    pass
 
 
 def run() -> int:

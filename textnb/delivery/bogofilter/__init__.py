@@ -1,6 +1,5 @@
 """The `textnb-bogofilter` executable."""
 
-import os
 import sys
 
 from textnb import __version__
@@ -8,6 +7,7 @@ from textnb.delivery.bogofilter.options import HELP, Options, asks_for_passthrou
 from textnb.delivery.bogofilter.streams import Streams
 from textnb.delivery.pipe import pass_on
 from textnb.errors import UsageError, describe
+from textnb.process import tune_process
 from textnb.terminal import warn
 
 ERROR = 3
@@ -15,7 +15,7 @@ ERROR = 3
 
 def main() -> int:
     """Callers read the statuses 0 to 2 as verdicts, so no failure may end in one of those."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_process()
     try:
         try:
             options = Options(sys.argv[1:])
