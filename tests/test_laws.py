@@ -98,6 +98,20 @@ def test_contributions_add_up_to_the_score(fresh, method, labels, size, seed):
     assert sum(found.result.probabilities.values()) == pytest.approx(1)
 
 
+@pytest.mark.parametrize("method", ["weighted", "textbook"])
+def test_setting_the_vocabulary_aside_changes_nothing(fresh, monkeypatch, method):
+    mail = items(200)
+    expected = contents(fresh(method, mail).path)
+    monkeypatch.setattr("textnb.training.intake._COMPACT_TOKENS", 10)
+    monkeypatch.setattr("textnb.tokens.numbering._MAX_TOKENS", 50)
+    monkeypatch.setattr("textnb.workers._BATCH_BYTES", 20_000)
+    model = fresh(method, mail[:-1])
+    assert model.train(mail).outcomes[mail[-1].label]["learned"] == 1
+    assert_sound(model.path)
+    model.refit()
+    assert contents(model.path) == expected
+
+
 def test_all_cores_give_what_one_gives(fresh, monkeypatch):
     mail, new = items(2000), items(2000, start=5000)
     monkeypatch.setattr("textnb.workers._cores", lambda: 3)

@@ -131,7 +131,7 @@ class Model:
         """Learn every labelled item, or none if the run fails. A dry run only counts folders."""
         from textnb.training.intake import Intake
 
-        intake, settings = Intake(), self.settings()
+        intake, settings = Intake(compact=True), self.settings()
         if dry_run:
             sum(1 for _ in intake.labelled(items))
             return TrainReport(intake.folders, {}, intake.failures, [])
@@ -201,7 +201,7 @@ class Model:
         from textnb.training.intake import Intake
         from textnb.training.upkeep import gather
 
-        intake = Intake()
+        intake = Intake(compact=True)
         settings = self.settings() if self.exists() else None
         for path in paths:
             with Model(path) as other:

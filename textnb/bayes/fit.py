@@ -18,7 +18,7 @@ class Fit:
     def __init__(self, ledger: Ledger, method: str, alpha: float) -> None:
         self.formula = Formula(method, alpha, ledger.classes)
         self.messages = ledger.occurrences(once_a_message=method == TEXTBOOK)
-        self._frequency = self.messages.sum(axis=1)
+        self._frequency = self.messages.sum(axis=1, dtype=np.int32)
         self.vocabulary = int(np.count_nonzero(self._frequency))
         self.class_sizes = np.bincount(ledger.labels, minlength=ledger.classes)
         self.weights = np.zeros(len(ledger.labels))
@@ -33,8 +33,9 @@ class Fit:
             self.counts += ledger.occurrences()
             self.totals += self.counts.sum(axis=0)
             self.masses += self.class_sizes
-        self._log_counts = self._logs(self.counts, 1)
-        if method != TEXTBOOK:
+            self._log_counts = self._logs(self.counts, 1)
+        else:
+            self._log_counts = np.full(self.counts.shape, self._logs(self.totals, 1))
             self._replay(ledger)
             self._calibrate(ledger)
 

@@ -22,15 +22,20 @@ from textnb.workers import map_batches
 
 MAX_CLASSES = 1000
 _MAX_LABEL_LENGTH = 200
+_COMPACT_TOKENS = 600_000
 
 Entry = tuple[Record, bytes]
 """A message and its packed token ids."""
 
 
 class Intake:
-    """Distinct labelled messages, in order of arrival, with ids from one vocabulary."""
+    """Distinct labelled messages, in order of arrival, with ids from one vocabulary.
 
-    def __init__(self) -> None:
+    To bound its memory, a `compact` one sets its vocabulary aside as plain text now and then.
+    A token can then have several ids. It can be learned only once.
+    """
+
+    def __init__(self, *, compact: bool = False) -> None:
         self.vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
         self.entries: dict[bytes, Entry] = {}
         self.repeats: Counter[str] = Counter()
@@ -38,10 +43,31 @@ class Intake:
         self.failures: list[Failure] = []
         self._folders: Counter[tuple[str, str | None, str | None]] = Counter()
         self._labels: set[str] = set()
+        self._compact = compact
+        self._set_aside: list[str] = []
 
     @property
     def folders(self) -> list[FolderCount]:
         return [FolderCount(*key, messages) for key, messages in self._folders.items()]
+
+    def number(self, tokens: Iterable[str]) -> list[int]:
+        if self._compact and len(self.vocabulary) > _COMPACT_TOKENS:
+            self._set_aside.append(" ".join(self.vocabulary))
+            self.vocabulary.clear()
+        return list(map(self.vocabulary.__getitem__, tokens))
+
+    def token_lists(self) -> Iterator[list[str]]:
+        """All the tokens in order of id, as lists that each have no repeats."""
+        yield from map(str.split, self._set_aside)
+        yield list(self.vocabulary)
+
+    def release_tokens(self) -> None:
+        """Make room for the fit, once the ledger has them."""
+        if self._compact:
+            self._set_aside.clear()
+            self.vocabulary.clear()
+            for digest, (record, _) in self.entries.items():
+                self.entries[digest] = record, b""
 
     def read(self, items: Iterable[Item], settings: Settings) -> "Intake":
         tables: dict[int, array[int]] = {}
@@ -49,7 +75,7 @@ class Intake:
             messages, first_new, new_tokens = batch.numbered
             table = tables.setdefault(batch.worker, array("I"))
             del table[first_new:]
-            table.extend(map(self.vocabulary.__getitem__, new_tokens.split()))
+            table.extend(self.number(new_tokens.split()))
             self.add(batch.records, messages, table)
             self.failures += batch.failures
         return self

@@ -1,7 +1,9 @@
 """Brings a model's counts up to date with its ledger: by a step a message, or by a refit."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from textnb.bayes.packing import pack, renumber, unpack
@@ -10,7 +12,7 @@ from textnb.bayes.summary import Summary
 from textnb.results import Outcome, Record
 from textnb.store.changes import Changes
 from textnb.store.queries import Queries
-from textnb.training.intake import Entry, Intake, check_class_count
+from textnb.training.intake import Intake, check_class_count
 
 if TYPE_CHECKING:
     from textnb.bayes.ledger import Ledger
@@ -21,8 +23,9 @@ _QUICK_LEDGER = 30_000
 _SMALL_CLASS = 50
 _MAX_STEPS = 50
 _STALE_SHARE = 0.1
-_LARGEST_UNASKED_REFIT = 100_000
+_LARGEST_UNASKED_REFIT = 50_000
 """Sieve gives a program 10 seconds, so one message never makes a larger ledger refit."""
+_MESSAGES_AT_A_TIME = 1000
 
 
 def learn(store: Changes, intake: Intake) -> dict[str, Counter[Outcome]]:
@@ -30,23 +33,23 @@ def learn(store: Changes, intake: Intake) -> dict[str, Counter[Outcome]]:
     for label, repeats in intake.repeats.items():
         outcomes[label]["known"] = repeats
     new, moved, labels = [], [], store.labels(list(intake.entries))
-    for record, packed in intake.entries.values():
+    for record, _ in intake.entries.values():
         known = labels.get(record.digest)
         outcome: Outcome = "known"
         if known is None:
             outcome = "learned"
-            new.append((record, packed))
+            new.append(record)
         elif known != record.label:
             outcome = "relabelled"
             moved.append(record)
         outcomes[record.label][outcome] += 1
-    _change(store, new, list(intake.vocabulary), moved)
+    _change(store, intake, new, moved)
     return outcomes
 
 
 def relabel(store: Changes, records: list[Record]) -> None:
     """Give messages of the ledger the labels of these records."""
-    _change(store, [], [], records)
+    _change(store, Intake(), [], records)
 
 
 def forget(store: Changes, records: Collection[Record]) -> None:
@@ -92,25 +95,41 @@ def read_ledger(store: Queries, summary: Summary) -> tuple["Ledger", list[int]]:
     return ledger, [row[0] for row in rows]
 
 
-def _change(store: Changes, new: list[Entry], vocabulary: list[str], moved: list[Record]) -> None:
+def _change(store: Changes, intake: Intake, new: list[Record], moved: list[Record]) -> None:
     summary = store.summary()
-    changed = [record for record, _ in new] + moved
+    changed = new + moved
     check_class_count(len(summary.sizes.keys() | {record.label for record in changed}))
     if _wants_refit(summary, changed):
-        ids, new_tokens = store.number(vocabulary if new else [])
-        messages = renumber([packed for _, packed in new], ids)
-        store.add_messages([record for record, _ in new], messages)
+        new_tokens = _add_to_ledger(store, intake, new) if new else []
+        intake.release_tokens()
         for record in moved:
             store.move_message(record)
         refit(store, new_tokens)
         return
-    for record, packed in new:
+    vocabulary = list(chain.from_iterable(intake.token_lists())) if new else []
+    for record in new:
+        packed = intake.entries[record.digest][1]
         _step(store, record, [vocabulary[token_id] for token_id in unpack(packed)])
     for record in moved:
         tokens = store.message_tokens(record.digest)
         store.uncount(record.digest)
         store.remove_messages([record.digest])
         _step(store, record, tokens)
+
+
+def _add_to_ledger(store: Changes, intake: Intake, new: list[Record]) -> list[str]:
+    """Return the last list's new tokens, which are left for the refit to store."""
+    ids = array("I")
+    new_tokens: list[str] = []
+    for tokens in intake.token_lists():
+        store.add_tokens(new_tokens)
+        numbers, new_tokens = store.number(tokens)
+        ids.extend(numbers)
+    for at in range(0, len(new), _MESSAGES_AT_A_TIME):
+        records = new[at : at + _MESSAGES_AT_A_TIME]
+        messages = [intake.entries[record.digest][1] for record in records]
+        store.add_messages(records, renumber(messages, ids))
+    return new_tokens
 
 
 def _wants_refit(summary: Summary, changed: Collection[Record]) -> bool:

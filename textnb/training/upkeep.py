@@ -2,8 +2,10 @@
 
 import math
 import time
+from array import array
 from collections import defaultdict
 from email.utils import mktime_tz, parsedate_tz
+from itertools import islice
 
 from textnb.bayes.summary import MIN_MESSAGES, Settings
 from textnb.errors import ModelError
@@ -17,9 +19,10 @@ from textnb.training.intake import Intake, precedence
 
 def gather(store: Queries, intake: Intake) -> Settings:
     """Add a model's messages to `intake`, and return its settings."""
-    table = [0] * store.token_id_limit()
-    for token_id, token in store.tokens():
-        table[token_id] = intake.vocabulary[token]
+    table, rows = array("I", [0]) * store.token_id_limit(), store.tokens()
+    while some := dict(islice(rows, 10_000)):
+        for token_id, number in zip(some, intake.number(some.values()), strict=True):
+            table[token_id] = number
     intake.add(store.records(), [row[2] for row in store.ledger()], table)
     return store.summary().settings
 
