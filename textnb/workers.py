@@ -16,7 +16,7 @@ _BATCH_BYTES = 1 << 20
 _ITEM_BYTES = 500
 """What an item costs beside its content, so that short texts make batches of like work."""
 _LARGE_BYTES = 4 << 20
-_QUEUED_BYTES = 24 << 20
+_QUEUED_BYTES_A_WORKER = 4 << 20
 _MAX_WORKERS = 8
 
 _job: Callable[[list[Item]], Any]
@@ -53,7 +53,8 @@ def map_batches(job: Callable[[list[Item]], T], items: Iterable[Item]) -> Iterat
                 pending.append((Future(), _BATCH_BYTES))
                 pending[-1][0].set_result(job(batch))
             while pending and (
-                pending[0][0].done() or sum(size for _, size in pending) > _QUEUED_BYTES
+                pending[0][0].done()
+                or sum(size for _, size in pending) > workers * _QUEUED_BYTES_A_WORKER
             ):
                 yield pending.popleft()[0].result()
         while pending:
@@ -90,7 +91,7 @@ def _start_worker(job: Callable[[list[Item]], Any]) -> None:
     gc.freeze()
     gc.set_threshold(100_000)
     # Once glibc has freed a large block it keeps smaller ones, and does not fault them in anew.
-    bytes(24 << 20)
+    bytes(8 << 20)
     Thread(target=_exit_with_parent, daemon=True).start()
 
 

@@ -51,7 +51,7 @@ def parse_parts(headers: bytes, body: bytes) -> Part:
     whole = _part(outline, body, [])
     if not whole.media_type.startswith(_CONTAINERS):
         return whole
-    tree = _tree((headers + b"\n\n" + body)[:_PARSER_BYTES])
+    tree = _tree(headers, body[: max(0, _PARSER_BYTES - len(headers))])
     root = tree and _convert(tree, 0)
     if root and _has_leaf(root):
         return root
@@ -59,13 +59,17 @@ def parse_parts(headers: bytes, body: bytes) -> Part:
     return whole._replace(media_type="text/html" if b"</" in body else "text/plain", encoded=body)
 
 
-def _tree(raw: bytes) -> PyLazyMimePart | None:
+def _tree(headers: bytes, body: bytes) -> PyLazyMimePart | None:
+    raw = b"".join([b"X:\n", headers, b"\n\n", body])
     # The parser overflows the C stack on tens of thousands of nested parts.
     if raw.count(b"\n--") > MAX_MIME_PARTS and raw.lower().count(b"content-type") > MAX_MIME_PARTS:
         raise InputError(f"the message has more than {MAX_MIME_PARTS:,} MIME parts")
     # It rejects damaged base64 and drops 8-bit bytes from quoted-printable. It leaves the bytes
     # alone when it finds no encoding, so the header is renamed and `Part.payload` decodes.
-    raw = re.sub(rb"(?i)\ncontent-transfer-encoding", b"\n" + _RENAMED.encode(), b"X:\n" + raw)
+    pieces = re.split(rb"(?i)\ncontent-transfer-encoding", raw)
+    del raw  # No more copies of a large message than need be.
+    raw = (b"\n" + _RENAMED.encode()).join(pieces)
+    del pieces
     for _ in range(2):
         try:
             return parse_email_tree(raw, mode="lazy")
