@@ -79,3 +79,7 @@ def test_numbers_stand_for_the_same_tokens_in_batches_of_any_size(seed, distinct
         for message, packed in zip(messages, numbered.messages, strict=True):
             expected = set(message.split()) if distinct else message.split()
             assert sorted(names[number] for number in unpack(packed)) == sorted(expected)
+
+
+def test_typographic_quotes_and_dashes_read_as_plain_ones():
+    assert tokenise(parse("“I’ll pay” — today…")) == tokenise(parse('"I\'ll pay" - today...'))

@@ -1,5 +1,7 @@
 """The failures that textnb reports in one line, with no traceback."""
 
+import sys
+
 
 class TextnbError(Exception):
     """A failure whose text tells the user the cause."""
@@ -15,6 +17,13 @@ class InputError(TextnbError):
 
 class ModelError(TextnbError):
     """The model file is missing, damaged, foreign or cannot be written."""
+
+
+def needs_extra(task: str, extra: str) -> str:
+    """Name our own Python, because a bare `pip` may belong to another."""
+    from shlex import quote
+
+    return f"{task} needs an extra: {quote(sys.executable)} -m pip install 'textnb[{extra}]'"
 
 
 def describe(error: BaseException) -> str:

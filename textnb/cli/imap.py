@@ -12,7 +12,7 @@ import typer
 from textnb.cli import inputs
 from textnb.cli.common import JsonOption, ModelOption, console, plural, print_json
 from textnb.cli.train import DryRun, print_report
-from textnb.errors import TextnbError, UsageError, describe
+from textnb.errors import TextnbError, UsageError, describe, needs_extra
 from textnb.item import SPAM, UNSURE, Item
 from textnb.model import Model
 from textnb.terminal import printable, warn
@@ -143,7 +143,7 @@ def _login(
     password_command: str | None,
 ) -> "Login":
     if not find_spec("imapclient"):
-        raise TextnbError("IMAP needs the `imap` extra: run `pip install '.[imap]'` in a checkout")
+        raise TextnbError(needs_extra("IMAP", "imap"))
     from textnb.delivery.imap.login import Login
 
     # The value is not repeated, in case it is a URL with a password in it.

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from textnb.errors import InputError, TextnbError, UsageError
+from textnb.errors import InputError, TextnbError, UsageError, needs_extra
 from textnb.evaluation import wording
 from textnb.evaluation.measures import measure
 from textnb.evaluation.protocols import Evaluation
@@ -54,7 +54,7 @@ th, td { text-align: left; padding: 3px 12px 3px 0; border-bottom: 1px solid #e4
 def check_report(path: str | os.PathLike[str]) -> None:
     """Fail before long work rather than after it."""
     if find_spec("matplotlib") is None:
-        raise TextnbError("a report needs matplotlib: pip install 'textnb[report]'")
+        raise TextnbError(needs_extra("a report", "report"))
     target = Path(os.path.realpath(path))
     # With its name left out, `--report Inbox.mbox Junk.mbox` must not cost the inbox.
     if target.exists() and not (target.is_file() and _is_replaceable(target)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
 
-from textnb.errors import InputError
+from textnb.errors import InputError, needs_extra
 from textnb.sources.labels import UNMARKED, Marks
 
 # Property ids and types, from [MS-OXPROPS] and [MS-OXCDATA].
@@ -46,8 +46,7 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError:
-        command = f"pip install 'textnb[{extra}]'"
-        raise InputError(f"reading Outlook .{extra} files needs an extra: {command}") from None
+        raise InputError(needs_extra(f"reading Outlook .{extra} files", extra)) from None
 
 
 def is_mail(properties: Properties) -> bool:

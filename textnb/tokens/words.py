@@ -13,6 +13,8 @@ _TOO_LONG = b"w" * (MAX_WORD_LENGTH + 1)
 
 # Letters and marks that draw nothing, beside the format characters.
 _BLANKS = frozenset("\u034f\u115f\u1160\u17b4\u17b5\u3164").union(map(chr, range(0xFE00, 0xFE10)))
+# Editors put these dashes and quotes in place of plain ones, which are no tokens either.
+_NO_SIGNS = frozenset("\ufffd‐‒–—‘’‚“”„")
 # Thai and Lao, Myanmar, Khmer, kana and Han are written without spaces.
 _UNSPACED = (
     (0x0E00, 0x0EFF),
@@ -81,5 +83,5 @@ def _role(char: str) -> tuple[str, bool]:
     if kind[0] in "LMN":
         unspaced = any(first <= ord(char) <= last for first, last in _UNSPACED)
         return f" {char} " if unspaced else char, unspaced
-    is_sign = (kind in ("Sc", "So") or kind[0] == "P") and char != "\ufffd"
+    is_sign = (kind in ("Sc", "So") or kind[0] == "P") and char not in _NO_SIGNS
     return f" {char} " if is_sign else " ", False
