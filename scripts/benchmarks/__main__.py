@@ -3,7 +3,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks import accuracy, attack, scale, speed
+from benchmarks import accuracy, attack, scale, speed, takeout
 
 SECTIONS = {
     "holdout": accuracy.holdout,
@@ -15,6 +15,7 @@ SECTIONS = {
     "latency": speed.one_message,
     "formats": speed.formats,
     "scale": scale.scale,
+    "takeout": takeout.memory,
 }
 
 parser = argparse.ArgumentParser("scripts/benchmark", description="textnb beside bogofilter.")
