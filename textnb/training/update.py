@@ -80,6 +80,7 @@ def refit(store: Changes, new_tokens: list[str] | None = None) -> None:
         helper.shutdown(wait=False)
         store.add_tokens(new_tokens or [])
         store.save_fit(fit.result(), message_ids, [each.id for each in summary.classes])
+        helper.shutdown()
 
 
 def read_ledger(store: Queries, summary: Summary) -> tuple["Ledger", list[int]]:
