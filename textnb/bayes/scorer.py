@@ -68,8 +68,11 @@ class Scorer:
         return float(weight_units(error, len(counted), self.summary.typical_length) * WEIGHT_UNIT)
 
     def _sums(self, counted: Collection[str], lookup: Lookup) -> tuple[list[float], int, int]:
-        self._load(counted, lookup)
-        known = list(filter(None, map(self._log_counts.__getitem__, counted)))
+        logs = list(map(self._log_counts.get, counted))
+        if None in logs:
+            self._load(counted, lookup)
+            logs = list(map(self._log_counts.get, counted))
+        known = list(filter(None, logs))
         sums = list(map(fsum, zip(*known, strict=True))) or [0.0] * len(self._columns)
         return sums, len(known), len(counted)
 

@@ -19,6 +19,7 @@ class Reader:
         self._lock = RLock()
         self._connection: sqlite3.Connection | None = None
         self._file_state: object = None
+        self._writable_inode: int | None = None
         self.openings = 0
         """What was read before the latest opening may have been torn by a write."""
 
@@ -45,7 +46,7 @@ class Reader:
         with self._lock:
             if self._connection:
                 self._connection.close()
-            self._connection = None
+            self._connection = self._writable_inode = None
 
     def _attempt(self, action: Callable[[Queries], T]) -> T:
         if self._connection is None:
@@ -60,6 +61,8 @@ class Reader:
             stat = os.stat(self._path)
         except OSError:
             return None
-        if files.may_write(self._path):
+        # A connection that takes locks goes on taking them, so this need be asked only once.
+        if stat.st_ino == self._writable_inode or files.may_write(self._path):
+            self._writable_inode = stat.st_ino if self._connection else None
             return stat.st_ino
         return stat.st_ino, stat.st_mtime_ns, stat.st_size, files.has_journal(self._path)

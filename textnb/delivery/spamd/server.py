@@ -8,6 +8,7 @@ import signal
 import socket
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_address
 from typing import NamedTuple
 
@@ -132,6 +133,12 @@ class _Server:
         connection = client.connection
         try:
             reply = refusal.reply() if refusal else await self._reply_to(client)
+            if not client.may_send_more:
+                # Nearly always the whole reply goes at once, and needs no timer.
+                with suppress(BlockingIOError):
+                    reply = reply[connection.send(reply) :]
+                if not reply:
+                    return
             client.waiting_since = time.monotonic()
             async with asyncio.timeout(_REFUSED_SECONDS if refusal else self._bounds.seconds):
                 await self._loop.sock_sendall(connection, reply)
