@@ -51,7 +51,7 @@ def parse_parts(headers: bytes, body: bytes) -> Part:
     whole = _part(outline, body, [])
     if not whole.media_type.startswith(_CONTAINERS):
         return whole
-    tree = _tree(headers, body[: max(0, _PARSER_BYTES - len(headers))])
+    tree = _tree(headers, body)
     root = tree and _convert(tree, 0)
     if root and _has_leaf(root):
         return root
@@ -60,7 +60,7 @@ def parse_parts(headers: bytes, body: bytes) -> Part:
 
 
 def _tree(headers: bytes, body: bytes) -> PyLazyMimePart | None:
-    raw = b"".join([b"X:\n", headers, b"\n\n", body])
+    raw = b"".join([b"X:\n", headers, b"\n\n", body])[:_PARSER_BYTES]
     # The parser overflows the C stack on tens of thousands of nested parts.
     if raw.count(b"\n--") > MAX_MIME_PARTS and raw.lower().count(b"content-type") > MAX_MIME_PARTS:
         raise InputError(f"the message has more than {MAX_MIME_PARTS:,} MIME parts")
