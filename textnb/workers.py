@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from textnb.errors import TextnbError
 from textnb.item import Item
+from textnb.process import tune_process
 
 T = TypeVar("T")
 
@@ -87,9 +88,9 @@ def _start_worker(job: Callable[[list[Item]], Any]) -> None:
 
     global _job
     _job = job
-    # Nothing here makes cycles, and collecting would walk the vocabulary again and again.
+    tune_process()
+    # Collecting would walk what the parent left here again and again.
     gc.freeze()
-    gc.set_threshold(100_000)
     # Once glibc has freed a large block it keeps smaller ones, and does not fault them in anew.
     bytes(8 << 20)
     Thread(target=_exit_with_parent, daemon=True).start()

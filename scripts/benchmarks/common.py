@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 TEXTNB = Path(sys.executable).with_name("textnb")
 BOGOFILTER_SPAM_CUTOFF = 0.99
+TAKEOUT_MBOX = "Takeout/Mail/All mail Including Spam and Trash.mbox"
 # As installed programs run: with compiled modules kept, and output buffered.
 ENVIRONMENT = {
     name: value
@@ -34,6 +35,11 @@ def without_envelope(raw: bytes) -> bytes:
 def mbox_entry(raw: bytes) -> bytes:
     quoted = re.sub(rb"(?m)^(>*From )", rb">\1", without_envelope(raw))
     return b"From benchmark Thu Jan  1 00:00:00 1970\n" + quoted.rstrip(b"\n") + b"\n\n"
+
+
+def gmail_entry(label: str, raw: bytes) -> bytes:
+    labels = b"X-Gmail-Labels: %s\n" % (b"Spam" if label == "spam" else b"Inbox")
+    return mbox_entry(labels + without_envelope(raw))
 
 
 def write_mbox(path: Path, messages) -> Path:

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from benchmarks.common import (
     ENVIRONMENT,
+    TAKEOUT_MBOX,
     TEXTNB,
     Bogofilter,
     Mail,
     Textnb,
+    gmail_entry,
     heading,
-    mbox_entry,
     measure,
     median,
     read_index,
@@ -98,15 +99,9 @@ def formats(corpora: Path, scratch: Path) -> None:
         folder = scratch / "Maildir" / (".Junk" if label == "spam" else "") / "cur"
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"{number}.benchmark:2,S").write_bytes(without_envelope(raw))
-    takeout = b"".join(
-        mbox_entry(
-            b"X-Gmail-Labels: %s\n" % (b"Spam" if label == "spam" else b"Inbox")
-            + without_envelope(raw)
-        )
-        for label, raw in mail
-    )
+    takeout = b"".join(gmail_entry(label, raw) for label, raw in mail)
     with zipfile.ZipFile(scratch / "takeout.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("Takeout/Mail/All mail Including Spam and Trash.mbox", takeout)
+        archive.writestr(TAKEOUT_MBOX, takeout)
     sms = (corpora / "texts/sms.tsv").read_text().replace('"', '""').splitlines()
     rows = (line.partition("\t") for line in sms)
     lines = [f'{label},"{text} {copy}"\n' for label, _, text in rows for copy in range(20)]

@@ -10,7 +10,7 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from benchmarks.common import ENVIRONMENT, Textnb, heading, mbox_entry, row, without_envelope
+from benchmarks.common import ENVIRONMENT, TAKEOUT_MBOX, Textnb, gmail_entry, heading, row
 from benchmarks.speed import speed_mail
 
 ATTACHMENT_BYTES = (100_000, 300_000, 500_000, 1_000_000, 3_000_000, 5_000_000) * 4 + (24_000_000,)
@@ -22,18 +22,17 @@ WITH_ATTACHMENT = (
 
 
 def write_takeout(path: Path, corpora: Path) -> None:
-    chance, name = random.Random(0), "Takeout/Mail/All mail Including Spam and Trash.mbox"
+    chance = random.Random(0)
     with (
         zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        archive.open(name, "w", force_zip64=True) as mbox,
+        archive.open(TAKEOUT_MBOX, "w", force_zip64=True) as mbox,
     ):
         for number, (label, raw) in enumerate(speed_mail(corpora)):
-            labels = b"X-Gmail-Labels: %s\n" % (b"Spam" if label == "spam" else b"Inbox")
-            mbox.write(mbox_entry(labels + without_envelope(raw)))
+            mbox.write(gmail_entry(label, raw))
             if number % 15 == 0:
                 size = ATTACHMENT_BYTES[number // 15 % len(ATTACHMENT_BYTES)]
                 photo = base64.encodebytes(chance.randbytes(size))
-                mbox.write(mbox_entry(labels + WITH_ATTACHMENT % (number, photo)))
+                mbox.write(gmail_entry(label, WITH_ATTACHMENT % (number, photo)))
 
 
 def megabytes(pid: int) -> float:

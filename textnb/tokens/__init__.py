@@ -14,8 +14,8 @@ from textnb.tokens.words import normalise, prefixed, words
 
 _SIGNS = "$!%?*=/#&+|@:;_"
 _TO_NINES = bytes(ord("9") if byte in b"0123456789" else 32 for byte in range(256))
-_LONG_NUMBER = re.compile(b"999999*")
-_LONGEST_NUMBER = 16
+_SHORTEST_NUMBER, _LONGEST_NUMBER = 5, 16
+_LONG_NUMBER = re.compile(b"9" * _SHORTEST_NUMBER + b"9*")
 
 
 def tokenise(message: Message, stem: str = "") -> list[str]:

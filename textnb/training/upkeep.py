@@ -29,9 +29,9 @@ def gather(store: Queries, intake: Intake) -> Settings:
 
 def settle_conflicts(store: Queries, intake: Intake) -> None:
     """Treat the model's own labels as one more of those being merged."""
-    for digest, (record, packed) in intake.entries.items():
-        known = store.record(digest)
-        if known and known.label != record.label:
+    for digest, label in store.labels(list(intake.entries)).items():
+        record, packed = intake.entries[digest]
+        if label != record.label and (known := store.record(digest)):
             intake.conflicts.add(digest)
             intake.entries[digest] = min(known, record, key=precedence), packed
 
